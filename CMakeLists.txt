@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.28)
+project(nilas VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Designated initializers leave out the fields that keep their defaults.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers -Werror)
+
+include(cmake/layer.cmake)
+
+# In the order of docs/architecture.md: a layer uses only those before it.
+add_subdirectory(src/base)
+
+add_subdirectory(tests/unit EXCLUDE_FROM_ALL)

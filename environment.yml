@@ -1,0 +1,23 @@
+# What it takes to build and run the server. `./dev` installs it into .dev/toolchain.
+name: nilas
+channels:
+  - conda-forge
+dependencies:
+  - gxx_linux-64=15.3.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - mold=2.40.4
+  - aws-checksums=1.0.1
+  - cli11=2.7.2
+  - fmt=12.1.0
+  - gtest=1.18.0
+  - libboost-devel=1.91.0
+  - libcurl=8.23.0
+  - libsqlite=3.54.1
+  - openssl=3.6.5
+  - pugixml=1.15
+  - snappy=1.2.2
+  - spdlog=1.17.0
+  - zlib=1.3.2
+  - zstd=1.5.7

@@ -1,0 +1,56 @@
+#include "base/clock.h"
+
+#include <array>
+#include <chrono>
+#include <ctime>
+
+#include <fmt/format.h>
+
+namespace nilas {
+namespace {
+
+constexpr const char* http_pattern = "%a, %d %b %Y %H:%M:%S GMT";
+constexpr const char* compact_pattern = "%Y%m%dT%H%M%SZ";
+
+std::string format_time(std::int64_t ms, const char* pattern) {
+  const std::time_t seconds = ms / 1000;
+  std::tm fields{};
+  gmtime_r(&seconds, &fields);
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), pattern, &fields)};
+}
+
+std::optional<std::int64_t> parse_time(const std::string& text, const char* pattern) {
+  std::tm fields{};
+  const char* end = strptime(text.c_str(), pattern, &fields);
+  if (end == nullptr || *end != '\0') return std::nullopt;
+  return timegm(&fields) * 1000;
+}
+
+}  // namespace
+
+std::int64_t now_ms() {
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+std::string iso_time(std::int64_t ms) {
+  return fmt::format("{}.{:03}Z", format_time(ms, "%Y-%m-%dT%H:%M:%S"), ms % 1000);
+}
+
+std::string http_time(std::int64_t ms) {
+  return format_time(ms, http_pattern);
+}
+
+std::optional<std::int64_t> parse_http_time(std::string_view text) {
+  return parse_time(std::string(text), http_pattern);
+}
+
+std::string compact_time(std::int64_t ms) {
+  return format_time(ms, compact_pattern);
+}
+
+std::optional<std::int64_t> parse_compact_time(std::string_view text) {
+  return parse_time(std::string(text), compact_pattern);
+}
+
+}  // namespace nilas

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Every bound on what a client can ask of the server. docs/limits.md lists them for users.
+namespace nilas::limits {
+
+inline constexpr std::int64_t kib = 1024;
+inline constexpr std::int64_t mib = 1024 * kib;
+inline constexpr std::int64_t gib = 1024 * mib;
+
+// Connections and requests.
+inline constexpr std::size_t connections = 8192;
+inline constexpr std::size_t header_bytes = 64 * kib;
+inline constexpr std::int64_t header_seconds = 30;
+inline constexpr std::int64_t idle_seconds = 120;
+inline constexpr std::int64_t drain_seconds = 20;
+inline constexpr std::size_t json_body_bytes = 64 * mib;
+inline constexpr std::size_t xml_body_bytes = 8 * mib;
+inline constexpr std::int64_t clock_skew_seconds = 900;
+inline constexpr std::int64_t presigned_seconds = 604'800;
+
+// Objects.
+inline constexpr std::size_t key_bytes = 1024;
+inline constexpr std::int64_t put_bytes = 5 * gib;
+inline constexpr std::int64_t object_bytes = 1024 * gib;
+inline constexpr std::int64_t min_part_bytes = 5 * mib;
+inline constexpr std::int64_t parts = 10'000;
+inline constexpr std::size_t keys_per_delete = 1000;
+inline constexpr std::size_t object_header_bytes = 8 * kib;
+
+// The catalog.
+inline constexpr std::size_t name_bytes = 1024;
+inline constexpr std::size_t namespace_levels = 16;
+inline constexpr std::size_t metadata_bytes = 256 * mib;
+inline constexpr std::size_t metadata_cache_bytes = 96 * mib;
+
+// Table metadata.
+inline constexpr std::size_t json_depth = 256;
+
+// Manifests and scans.
+
+}  // namespace nilas::limits

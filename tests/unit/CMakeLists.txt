@@ -1,0 +1,15 @@
+find_package(GTest CONFIG REQUIRED)
+
+# One program for each layer that has a folder here, NAME_tests; the target unit_tests builds them all.
+add_custom_target(unit_tests)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(layer IN LISTS entries)
+  if(TARGET nilas_${layer})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+    add_executable(${layer}_tests ${sources})
+    target_compile_options(${layer}_tests PRIVATE -O0)
+    target_include_directories(${layer}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(${layer}_tests PRIVATE nilas_${layer} GTest::gmock_main)
+    add_dependencies(unit_tests ${layer}_tests)
+  endif()
+endforeach()
