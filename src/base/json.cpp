@@ -46,11 +46,13 @@ std::string to_text(const json::value& value) {
 }
 
 json::object to_json(const StringMap& map) {
-  return {map.begin(), map.end()};
+  json::object object(map.begin(), map.end(), map.size());
+  return object;
 }
 
 json::array to_json(const std::vector<std::string>& strings) {
-  return {strings.begin(), strings.end()};
+  json::array array(strings.begin(), strings.end());
+  return array;
 }
 
 template <typename T>
