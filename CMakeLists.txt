@@ -15,5 +15,6 @@ include(cmake/layer.cmake)
 
 # In the order of docs/architecture.md: a layer uses only those before it.
 add_subdirectory(src/base)
+add_subdirectory(src/iceberg)
 
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)

@@ -1,0 +1,1 @@
+nilas_layer(iceberg PUBLIC nilas_base)
