@@ -46,7 +46,8 @@ std::string to_text(const json::value& value) {
 }
 
 json::object to_json(const StringMap& map) {
-  json::object object(map.begin(), map.end(), map.size());
+  json::object object(map.size());
+  for (const auto& [key, value] : map) object.emplace(key, value);
   return object;
 }
 
