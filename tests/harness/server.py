@@ -1,0 +1,122 @@
+"""The real `nilas` binary, as a server and as a command-line client."""
+
+import http.client
+import json
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from harness.environment import BUILD, Credentials, free_port, tail
+
+NILAS = BUILD / "nilas"
+ADMIN = Credentials("NILASTESTADMIN000001", "a-secret-for-tests-only-0123456789abcdef")
+PATIENCE_SECONDS = 60
+
+
+class Server:
+    """`nilas serve FLAG...` on a free loopback port, keeping its data and its log in `folder`.
+
+    As a context manager it starts on entry, and on exit it stops and must exit cleanly.
+    """
+
+    def __init__(self, folder: Path, *flags: str, env: Mapping[str, str] | None = None) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.data = folder / "data"
+        self.log = folder / "server.log"
+        self.port = free_port()
+        self.endpoint = f"http://127.0.0.1:{self.port}"
+        self.admin = ADMIN
+        self.flags = list(flags)
+        self.env = dict(env or {})
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._process:
+            self.stop()
+
+    @property
+    def pid(self) -> int:
+        assert self._process, "the server is not running"
+        return self._process.pid
+
+    def start(self) -> None:
+        """Returns once the server is ready. The port and the data are the same at each start."""
+        assert not self._process, "the server is running already"
+        command = [str(NILAS), "serve", "--data", str(self.data), "--listen", f"127.0.0.1:{self.port}", *self.flags]
+        admin = {
+            "NILAS_ADMIN_ACCESS_KEY_ID": self.admin.access_key_id,
+            "NILAS_ADMIN_SECRET_ACCESS_KEY": self.admin.secret_access_key,
+        }
+        with self.log.open("ab") as log:
+            self._process = subprocess.Popen(command, env=os.environ | admin | self.env, stdout=log, stderr=log)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self._is_ready():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                status = self._end(signal.SIGKILL)
+                raise RuntimeError(f"the server did not become ready (status {status}):\n{tail(self.log)}")
+            time.sleep(0.002)
+
+    def stop(self) -> None:
+        """Sends SIGTERM, and raises unless the server then exits with status 0."""
+        if status := self._end(signal.SIGTERM):
+            raise RuntimeError(f"the server ended with status {status}:\n{tail(self.log)}")
+
+    def kill(self) -> None:
+        self._end(signal.SIGKILL)
+
+    def restart(self, *, kill: bool = False) -> None:
+        if kill:
+            self.kill()
+        else:
+            self.stop()
+        self.start()
+
+    def client_environment(self, credentials: Credentials | None = None) -> dict[str, str]:
+        """The variables that lead the CLI to this server."""
+        return {"NILAS_ENDPOINT": self.endpoint} | (credentials or self.admin).environment()
+
+    def cli(
+        self, *arguments: str, credentials: Credentials | None = None, check: bool = True, stdin: str = ""
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs `nilas ARGUMENT...` against this server. With `check`, a failure raises with its message."""
+        result = subprocess.run(
+            [str(NILAS), *arguments],
+            env=os.environ | self.client_environment(credentials),
+            input=stdin,
+            capture_output=True,
+            text=True,
+        )
+        if check and result.returncode:
+            raise RuntimeError(f"nilas {' '.join(arguments)} ended with status {result.returncode}: {result.stderr}")
+        return result
+
+    def cli_json(self, *arguments: str, credentials: Credentials | None = None) -> Any:
+        return json.loads(self.cli(*arguments, "--json", credentials=credentials).stdout)
+
+    def _is_ready(self) -> bool:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=5)
+        try:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == 200
+        except OSError:
+            return False
+        finally:
+            connection.close()
+
+    def _end(self, how: signal.Signals) -> int:
+        process, self._process = self._process, None
+        assert process, "the server is not running"
+        process.send_signal(how)
+        try:
+            return process.wait(PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            return process.wait()

@@ -1,0 +1,75 @@
+"""`./dev lint` and `./dev format`: lint.py check|format [PATH...], where the paths narrow the work."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from layers import violations
+
+ROOT = Path(__file__).resolve().parents[1]
+CLANG = ROOT / ".dev" / "clang" / "bin"
+VENV = ROOT / ".dev" / "venv" / "bin"
+FOLDERS = ["bench", "src", "tests", "tools"]
+
+
+def find(paths: list[Path], *suffixes: str) -> list[Path]:
+    return sorted(file for path in paths for file in [path, *path.rglob("*")] if file.suffix in suffixes)
+
+
+def run(program: Path, options: list[str], files: list[Path]) -> bool:
+    return not files or subprocess.run([program, *options, *files]).returncode == 0
+
+
+def tidy(source: Path) -> bool:
+    # GCC's warnings gate the build; Clang's differ, and only its checks count here.
+    command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", "build/release", "--extra-arg=-w", source]
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if result.returncode:
+        print(result.stdout, end="", flush=True)
+    return result.returncode == 0
+
+
+def tidy_all(sources: list[Path]) -> bool:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return all(list(pool.map(tidy, sources)))
+
+
+def check_layers(files: list[Path]) -> bool:
+    found = list(violations(files))
+    for violation in found:
+        print(violation, flush=True)
+    return not found
+
+
+def check(cpp: list[Path], python: list[Path]) -> dict[str, bool]:
+    typed = [file for file in python if file.parts[0] != "tests" or file.parts[1] == "harness"]
+    return {
+        "clang-format": run(CLANG / "clang-format", ["--dry-run", "--Werror"], cpp),
+        "ruff format": run(VENV / "ruff", ["format", "--quiet", "--diff"], python),
+        "ruff check": run(VENV / "ruff", ["check", "--quiet"], python),
+        "mypy": run(VENV / "mypy", ["--no-error-summary"], typed),
+        "layers": check_layers(cpp),
+        "clang-tidy": tidy_all(find(cpp, ".cpp")),
+    }
+
+
+def reformat(cpp: list[Path], python: list[Path]) -> dict[str, bool]:
+    return {
+        "clang-format": run(CLANG / "clang-format", ["-i"], cpp),
+        "import order": run(VENV / "ruff", ["check", "--quiet", "--select", "I", "--fix"], python),
+        "ruff format": run(VENV / "ruff", ["format", "--quiet"], python),
+    }
+
+
+def main(action: str, *chosen: str) -> None:
+    paths = [Path(path).resolve(strict=True).relative_to(ROOT) for path in chosen] or list(map(Path, FOLDERS))
+    os.chdir(ROOT)
+    results = {"check": check, "format": reformat}[action](find(paths, ".cpp", ".h"), find(paths, ".py"))
+    if failed := [name for name, passed in results.items() if not passed]:
+        sys.exit(f"failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,130 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The jars that the tests use. Each profile becomes one class path, .dev/classpath-PROFILE/list. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>nilas</groupId>
+  <artifactId>test-jars</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+
+  <build>
+    <plugins>
+      <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version></plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- The versions that the managed services' guides name. -->
+    <profile>
+      <id>spark-3.5</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-spark-runtime-3.5_2.12</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.10.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <!-- The newest client. -->
+    <profile>
+      <id>spark-4.1</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-spark-runtime-4.1_2.13</artifactId><version>1.12.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.12.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <!-- The REST Compatibility Kit and Iceberg's reference server. -->
+    <profile>
+      <id>kit</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-open-api</artifactId><version>1.10.1</version>
+          <classifier>tests</classifier>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-open-api</artifactId><version>1.10.1</version>
+          <classifier>test-fixtures</classifier>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-core</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-core</artifactId><version>1.10.1</version>
+          <classifier>tests</classifier>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-api</artifactId><version>1.10.1</version>
+          <classifier>tests</classifier>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.4.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.4.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.17</version>
+        </dependency>
+        <dependency>
+          <groupId>org.eclipse.jetty</groupId><artifactId>jetty-servlet</artifactId><version>11.0.26</version>
+        </dependency>
+        <dependency>
+          <groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>3.50.3.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.assertj</groupId><artifactId>assertj-core</artifactId><version>3.27.4</version>
+        </dependency>
+        <dependency>
+          <groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><version>4.3.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.platform</groupId><artifactId>junit-platform-console-standalone</artifactId><version>1.13.4</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <!-- Iceberg's Java library, for the tests' own Java programs. -->
+    <profile>
+      <id>iceberg</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-core</artifactId><version>1.12.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-data</artifactId><version>1.12.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-parquet</artifactId><version>1.12.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws</artifactId><version>1.12.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.12.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.4.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.4.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.17</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
