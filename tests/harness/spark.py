@@ -26,9 +26,12 @@ def spark_jars(version: Version) -> list[str]:
     return class_path("spark-3.5" if version == "3.5" else "spark-4.1").split(":")
 
 
-def spark_environment(version: Version) -> dict[str, str]:
-    """An environment with no keys, in which `python`, `spark-sql` and `spark-submit` are that Spark's."""
-    return os.environ | {
+def spark_environment(version: Version, changes: Mapping[str, str | None] | None = None) -> dict[str, str]:
+    """An environment with no keys, in which `python`, `spark-sql` and `spark-submit` are that Spark's.
+
+    A change to None removes the variable.
+    """
+    variables = os.environ | {
         "PATH": f"{DEV / f'spark-{version}' / 'bin'}:{os.environ['PATH']}",
         "JAVA_HOME": str(JAVA_HOME),
         "JAVA_TOOL_OPTIONS": " ".join(QUICK_START),
@@ -36,6 +39,7 @@ def spark_environment(version: Version) -> dict[str, str]:
         "LC_ALL": "C.UTF-8",
         "TZ": "UTC",
     }
+    return {name: value for name, value in {**variables, **(changes or {})}.items() if value is not None}
 
 
 def catalog_settings(name: str, properties: Mapping[str, str]) -> dict[str, str]:
@@ -79,7 +83,7 @@ class Spark:
         version: Version,
         folder: Path,
         settings: Mapping[str, str] | None = None,
-        env: Mapping[str, str] | None = None,
+        env: Mapping[str, str | None] | None = None,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.version = version
@@ -89,7 +93,7 @@ class Spark:
             self._process = subprocess.Popen(
                 ["python", "-P", str(Path(__file__).with_name("spark_driver.py")), str(far_end.fileno())],
                 cwd=folder,
-                env={**spark_environment(version), **(env or {})},
+                env=spark_environment(version, env),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -1,5 +1,6 @@
 """The far end of harness.spark.Spark. It runs in a Spark's own virtualenv: spark_driver.py SOCKET_FD."""
 
+import re
 import sys
 from multiprocessing.connection import Connection
 from typing import Any
@@ -30,7 +31,8 @@ def serve(connection: Connection) -> None:
             exec(code, scope)
             connection.send((None, plain(scope["result"])))
         except Exception as error:
-            connection.send((f"{type(error).__name__}: {error}"[:6000], None))
+            without_frames = re.sub(r"\n\t+(at |\.\.\. ).*", "", str(error))
+            connection.send((f"{type(error).__name__}: {without_frames}", None))
 
 
 if __name__ == "__main__":
