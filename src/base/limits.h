@@ -38,6 +38,18 @@ inline constexpr std::size_t metadata_cache_bytes = 96 * mib;
 
 // Table metadata.
 inline constexpr std::size_t json_depth = 256;
+/// Within one schema, snapshot or other part, wherever in a document it lies.
+inline constexpr std::size_t metadata_part_depth = 200;
+/// The longest key and string that the JSON parser of Iceberg's Java library reads.
+inline constexpr std::size_t metadata_key_bytes = 50'000;
+inline constexpr std::size_t metadata_string_bytes = 20'000'000;
+/// The dotted names of all the fields of one schema.
+inline constexpr std::size_t schema_name_bytes = 32 * mib;
+inline constexpr std::size_t partition_fields = 1000;
+/// Schemas, partition specs, sort orders or view versions, each counted apart.
+inline constexpr std::size_t definitions_per_table = 10'000;
+/// Java expires snapshots with one update for each.
+inline constexpr std::size_t updates_per_commit = 250'000;
 
 // Manifests and scans.
 

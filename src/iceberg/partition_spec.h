@@ -33,13 +33,14 @@ struct PartitionSpec {
 
 /// An absent `spec-id` reads as 0, and absent field ids count up from 1000. Throws `invalid`.
 PartitionSpec parse_partition_spec(const json::value& value);
-std::vector<PartitionField> parse_partition_fields(const json::array& fields);
 json::object spec_json(const PartitionSpec& spec);
 
-/// Throws `invalid` when a name of the spec repeats or clashes with a column, or a field is redundant. Every spec of a
-/// table must pass this against the current schema.
-void check_names(const PartitionSpec& spec, const Schema& schema);
-/// Throws `invalid` unless each source is a column that its transform takes. New specs and the default must pass this.
-void check_sources(const PartitionSpec& spec, const Schema& schema);
+/// Throws `invalid` when a field has the name of a column other than its source, or a source that the schema still has
+/// does not suit its transform. Every spec of a table must pass this against the current schema.
+void check_readable(const PartitionSpec& spec, const Schema& schema);
+/// As `check_readable`, and each source must exist outside lists and maps. New specs and the default must pass this.
+void check_writable(const PartitionSpec& spec, const Schema& schema);
+/// Throws `invalid` when the two give one field id different meanings, which makes the table unreadable in Spark.
+void check_field_ids_agree(const PartitionSpec& spec, const PartitionSpec& other);
 
 }  // namespace nilas::iceberg

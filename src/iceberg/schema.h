@@ -21,7 +21,8 @@ class Schema {
   [[nodiscard]] const std::vector<Field>& fields() const { return root().fields; }
   /// In ascending order.
   [[nodiscard]] const std::vector<std::int32_t>& identifier_field_ids() const;
-  /// 0 when there are no fields.
+  /// Both are 0 when there are no fields.
+  [[nodiscard]] std::int32_t lowest_field_id() const;
   [[nodiscard]] std::int32_t highest_field_id() const;
   [[nodiscard]] const std::string& json_text() const;
 
@@ -51,5 +52,7 @@ void check_format_version(const Schema& schema, std::int32_t format_version);
 
 /// Schema 0 with the same names and types, numbered from 1: a struct's own fields first, then what each holds.
 Schema with_fresh_ids(const Schema& schema);
+/// The id that a field of `schema`, which must exist, has in `with_fresh_ids(schema)`.
+std::int32_t matching_field_id(const Schema& schema, std::int32_t field_id, const Schema& renumbered);
 
 }  // namespace nilas::iceberg

@@ -12,6 +12,10 @@ inline constexpr std::string_view main_branch = "main";
 
 enum class RefKind : std::uint8_t { branch, tag };
 
+constexpr std::string_view kind_name(RefKind kind) {
+  return kind == RefKind::branch ? "branch" : "tag";
+}
+
 /// A branch or a tag. Retention settings are positive, and a tag has only `max_ref_age_ms`.
 struct SnapshotRef {
   std::int64_t snapshot_id = 0;
@@ -24,8 +28,8 @@ struct SnapshotRef {
   bool operator==(const SnapshotRef&) const = default;
 };
 
-/// Takes the fields that `fields` has not been asked for as the ref's unknown ones. Throws `invalid`.
-SnapshotRef parse_snapshot_ref(JsonFields& fields);
+/// Throws `invalid`, also when no ref of this name may have these settings.
+SnapshotRef parse_snapshot_ref(std::string_view name, const json::value& value);
 json::object ref_json(const SnapshotRef& ref);
 
 }  // namespace nilas::iceberg

@@ -18,7 +18,7 @@ struct SortField {
   bool operator==(const SortField&) const = default;
 };
 
-/// The order without fields, and no other, has id 0.
+/// In a table, the order without fields, and no other, has id 0.
 struct SortOrder {
   std::int32_t id = 0;
   std::vector<SortField> fields;
@@ -27,11 +27,11 @@ struct SortOrder {
   [[nodiscard]] bool same_as(const SortOrder& other) const { return fields == other.fields; }
 };
 
-/// Throws `invalid`.
+/// An absent `order-id` reads as 0. Throws `invalid`.
 SortOrder parse_sort_order(const json::value& value);
 json::object order_json(const SortOrder& order);
 
 /// Throws `invalid` unless each source is a column that its transform takes. New orders and the default must pass this.
-void check_sources(const SortOrder& order, const Schema& schema);
+void check_writable(const SortOrder& order, const Schema& schema);
 
 }  // namespace nilas::iceberg

@@ -20,6 +20,9 @@ namespace nilas::iceberg {
 inline constexpr std::int32_t default_format_version = 2;
 inline constexpr std::int32_t newest_format_version = 3;
 
+/// How far Java lets a log run backwards, or ahead of `last_updated_ms`.
+inline constexpr std::int64_t log_tolerance_ms = 60'000;
+
 struct SnapshotLogEntry {
   std::int64_t timestamp_ms = 0;
   std::int64_t snapshot_id = 0;
@@ -84,6 +87,11 @@ enum class SnapshotSelection : std::uint8_t { all, refs };
 
 /// The text of metadata.json or, with `refs`, that text with only the snapshots that a branch or tag names.
 std::string serialize(const TableMetadata& table, SnapshotSelection selection = SnapshotSelection::all);
+
+/// Throws `invalid` for a format version that Nilas does not have.
+void check_supported(std::int64_t format_version);
+
+std::string without_trailing_slashes(std::string location);
 
 /// Throws `invalid` unless the parts fit together so that Iceberg's Java library can load the table.
 void validate(const TableMetadata& table);

@@ -39,6 +39,9 @@ struct ViewMetadata {
 ViewMetadata parse_view_metadata(const json::value& value);
 std::string serialize(const ViewMetadata& view);
 
+/// Throws `invalid` for a view format version that Nilas does not have.
+void check_view_format(std::int32_t format_version);
+
 /// Throws `invalid` unless the parts fit together so that Iceberg's Java library can load the view.
 void validate(const ViewMetadata& view);
 

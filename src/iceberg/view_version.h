@@ -16,6 +16,7 @@ struct ViewRepresentation {
   std::string dialect;
   json::object unknown_fields;
 
+  [[nodiscard]] bool is_sql() const { return type == "sql"; }
   bool operator==(const ViewRepresentation&) const = default;
 };
 
