@@ -43,7 +43,7 @@ conda_install() {
   [[ -d $prefix/conda-meta ]] && verb=install
   for tool in micromamba mamba conda; do
     if type -P "$tool" >/dev/null; then
-      "$tool" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${pins[@]}"
+      "$tool" "$verb" --yes --prefix "$prefix" --override-channels --channel conda-forge "${pins[@]}"
       return
     fi
   done
