@@ -32,7 +32,8 @@ std::string add_snapshot(std::int64_t id, std::int64_t timestamp_ms, std::string
 }
 
 std::string set_branch(std::string_view name, std::int64_t id) {
-  return fmt::format(R"({{"action": "set-snapshot-ref", "ref-name": "{}", "type": "branch", "snapshot-id": {}}})", name, id);
+  return fmt::format(R"({{"action": "set-snapshot-ref", "ref-name": "{}", "type": "branch", "snapshot-id": {}}})", name,
+                     id);
 }
 
 std::string append(std::int64_t id, std::int64_t timestamp_ms) {
