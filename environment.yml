@@ -8,12 +8,16 @@ dependencies:
   - ninja=1.13.2
   - ccache=4.14
   - mold=2.40.4
-  - aws-checksums=1.0.1
+  - aws-checksums=0.2.10
   - cli11=2.7.2
+  - croaring=4.7.0
   - fmt=12.1.0
   - gtest=1.18.0
+  - libarrow=25.0.0
+  - libarrow-compute=25.0.0
   - libboost-devel=1.91.0
   - libcurl=8.23.0
+  - libparquet=25.0.0
   - libsqlite=3.54.1
   - openssl=3.6.5
   - pugixml=1.15
