@@ -52,5 +52,13 @@ inline constexpr std::size_t definitions_per_table = 10'000;
 inline constexpr std::size_t updates_per_commit = 250'000;
 
 // Manifests and scans.
+inline constexpr std::size_t avro_schema_bytes = 1 * mib;
+inline constexpr std::size_t avro_depth = 16;
+inline constexpr std::size_t avro_array_items = 1'000'000;
+/// These two count bytes after decompression.
+inline constexpr std::size_t avro_block_bytes = 128 * mib;
+inline constexpr std::size_t avro_file_bytes = 1 * gib;
+/// The memory that one decoded manifest list, one decoded manifest, or the delete files of one scan may take.
+inline constexpr std::size_t decoded_manifest_bytes = 256 * mib;
 
 }  // namespace nilas::limits
