@@ -7,3 +7,12 @@ function(nilas_layer name)
   target_include_directories(nilas_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(nilas_${name} ${ARGN})
 endfunction()
+
+# nilas_embed(LAYER FILE)
+# Lets the layer include "LAYER/FILE.inc": the text of FILE, of the current folder, as a string literal.
+function(nilas_embed layer file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${layer}/${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  target_include_directories(nilas_${layer} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()

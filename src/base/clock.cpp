@@ -6,6 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
+#include "base/text.h"
+
 namespace nilas {
 namespace {
 
@@ -51,6 +54,25 @@ std::string compact_time(std::int64_t ms) {
 
 std::optional<std::int64_t> parse_compact_time(std::string_view text) {
   return parse_time(std::string(text), compact_pattern);
+}
+
+std::int64_t parse_duration(std::string_view text, std::string_view what) {
+  struct Unit {
+    std::string_view name;
+    std::int64_t ms;
+  };
+  constexpr auto units =
+      std::to_array<Unit>({{"seconds", second_ms}, {"minutes", minute_ms}, {"hours", hour_ms}, {"days", day_ms}});
+  constexpr std::int64_t longest_ms = 36'500 * day_ms;
+  const std::string spelled = to_lower(trim(text));
+  const std::size_t digits = std::min(spelled.find_first_not_of("0123456789"), spelled.size());
+  const std::optional<std::int64_t> count = parse_integer(spelled.substr(0, digits));
+  const std::string_view suffix = trim(std::string_view(spelled).substr(digits));
+  for (const Unit& unit : units) {
+    if (count && !suffix.empty() && unit.name.starts_with(suffix) && *count <= longest_ms / unit.ms)
+      return *count * unit.ms;
+  }
+  refuse("{} must be a length of time such as 90s, 15m, 12h or 7d, not '{}'", what, text);
 }
 
 }  // namespace nilas

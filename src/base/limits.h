@@ -33,8 +33,17 @@ inline constexpr std::size_t object_header_bytes = 8 * kib;
 // The catalog.
 inline constexpr std::size_t name_bytes = 1024;
 inline constexpr std::size_t namespace_levels = 16;
+inline constexpr std::size_t properties_bytes = mib;
+inline constexpr std::size_t tables_per_transaction = 100;
+inline constexpr std::size_t tags = 50;
 inline constexpr std::size_t metadata_bytes = 256 * mib;
+inline constexpr std::size_t manifest_file_bytes = 256 * mib;
 inline constexpr std::size_t metadata_cache_bytes = 96 * mib;
+
+// Access.
+inline constexpr std::int64_t keys_per_user = 32;
+inline constexpr std::int64_t audit_entries_per_kind = 500'000;
+inline constexpr std::size_t audit_field_bytes = 512;
 
 // Table metadata.
 inline constexpr std::size_t json_depth = 256;

@@ -24,5 +24,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
 bool is_utf8(std::string_view text);
 /// `text` with control characters and bytes that are not UTF-8 written as escapes, fit for a log, XML or JSON.
 std::string printable(std::string_view text);
+/// `text` as one word of a shell command, in quotes only if it needs them.
+std::string shell_word(std::string_view text);
 
 }  // namespace nilas

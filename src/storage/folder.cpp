@@ -1,0 +1,155 @@
+#include "storage/folder.h"
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace nilas::storage {
+namespace {
+
+constexpr mode_t file_mode = 0600;
+constexpr mode_t folder_mode = 0700;
+constexpr std::int64_t flush_every_bytes = 8 * limits::mib;
+
+[[noreturn]] void fail_with(const std::error_code& error, std::string_view action, std::string_view subject) {
+  errno = error.value();
+  fail_errno(action, subject);
+}
+
+}  // namespace
+
+void File::append(std::string_view bytes) {
+  size_ += std::ssize(bytes);
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_.get(), bytes.data(), bytes.size());
+    if (written < 0) fail_errno("write", name_);
+    bytes.remove_prefix(written);
+  }
+  // Starts the disk on a large file early, so that the closing sync is short and holds up nobody else's.
+  if (size_ - flushed_ >= flush_every_bytes) {
+    ::sync_file_range(descriptor_.get(), flushed_, size_ - flushed_, SYNC_FILE_RANGE_WRITE);
+    flushed_ = size_;
+  }
+}
+
+std::size_t File::read(std::int64_t offset, std::span<char> into) const {
+  std::size_t total = 0;
+  while (total < into.size()) {
+    const ssize_t count =
+        ::pread(descriptor_.get(), into.data() + total, into.size() - total, offset + static_cast<off_t>(total));
+    if (count < 0) fail_errno("read", name_);
+    if (count == 0) break;
+    total += count;
+  }
+  return total;
+}
+
+void File::sync() {
+  if (::fsync(descriptor_.get()) != 0) fail_errno("sync", name_);
+}
+
+bool File::try_lock() {
+  if (::flock(descriptor_.get(), LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) fail_errno("lock", name_);
+  return false;
+}
+
+Folder::Folder(std::string path)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (!descriptor_) fail_errno("open the folder", path_);
+}
+
+Folder Folder::create(const std::string& path) {
+  std::filesystem::path place = std::filesystem::absolute(path).lexically_normal();
+  if (!place.has_filename()) place = place.parent_path();
+  if (::access(place.c_str(), F_OK) != 0) {
+    const Folder parent = create(place.parent_path());
+    if (parent.make_folder(place)) parent.sync();
+  }
+  return Folder(place);
+}
+
+File Folder::create_file(const std::string& path) const {
+  Descriptor file(::openat(descriptor_.get(), path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, file_mode));
+  if (!file) fail_errno("create", path);
+  return {std::move(file), path};
+}
+
+std::optional<File> Folder::open_file(const std::string& path) const {
+  Descriptor file(::openat(descriptor_.get(), path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0) fail_errno("open", path);
+  if (!S_ISREG(status.st_mode)) return std::nullopt;
+  return File(std::move(file), path);
+}
+
+std::optional<std::string> Folder::read_file(const std::string& path) const {
+  const std::optional<File> file = open_file(path);
+  if (!file) return std::nullopt;
+  std::string contents;
+  std::array<char, 4096> buffer{};
+  while (const std::size_t count = file->read(std::ssize(contents), buffer)) contents.append(buffer.data(), count);
+  return contents;
+}
+
+void Folder::write_file(const std::string& name, std::string_view contents) const {
+  const std::string draft = name + ".new";
+  File file = create_file(draft);
+  file.append(contents);
+  file.sync();
+  if (!rename(draft, name)) fail_errno("replace", name);
+  sync();
+}
+
+bool Folder::make_folder(const std::string& path) const {
+  if (::mkdirat(descriptor_.get(), path.c_str(), folder_mode) == 0) return true;
+  if (errno == ENOTDIR) return false;
+  struct stat status{};
+  if (errno != EEXIST || ::fstatat(descriptor_.get(), path.c_str(), &status, 0) != 0) {
+    fail_errno("create the folder", path);
+  }
+  return S_ISDIR(status.st_mode);
+}
+
+bool Folder::rename(const std::string& from, const std::string& to) const {
+  if (::renameat(descriptor_.get(), from.c_str(), descriptor_.get(), to.c_str()) == 0) return true;
+  if (errno != EISDIR && errno != ENOTDIR) fail_errno("create", to);
+  return false;
+}
+
+void Folder::link(const std::string& from, const std::string& to) const {
+  if (::linkat(descriptor_.get(), from.c_str(), descriptor_.get(), to.c_str(), 0) != 0) fail_errno("link", from);
+}
+
+void Folder::sync(const std::string& folder) const {
+  const Descriptor opened(::openat(descriptor_.get(), folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!opened || ::fsync(opened.get()) != 0) fail_errno("sync the folder", folder);
+}
+
+void Folder::remove(const std::string& path) const {
+  if (::unlinkat(descriptor_.get(), path.c_str(), 0) == 0 || errno == ENOENT || errno == ENOTDIR) return;
+  if (errno != EISDIR) fail_errno("remove", path);
+  std::error_code error;
+  std::filesystem::remove_all(path_ + "/" + path, error);
+  if (error) fail_with(error, "remove", path);
+}
+
+std::vector<std::string> Folder::names(const std::string& folder) const {
+  std::error_code error;
+  std::vector<std::string> result;
+  for (const auto& entry : std::filesystem::directory_iterator(path_ + "/" + folder, error)) {
+    result.push_back(entry.path().filename());
+  }
+  if (error && error != std::errc::no_such_file_or_directory) fail_with(error, "list", folder);
+  return result;
+}
+
+}  // namespace nilas::storage

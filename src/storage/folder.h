@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/descriptor.h"
+
+/// The local disk. All file I/O but SQLite's goes through here; a failure throws `disk_full` or `internal`.
+namespace nilas::storage {
+
+class File {
+ public:
+  File(Descriptor descriptor, std::string name) : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
+
+  void append(std::string_view bytes);
+  /// Fills `into` unless the file ends first, and returns how much it read.
+  [[nodiscard]] std::size_t read(std::int64_t offset, std::span<char> into) const;
+  /// Makes the contents durable, but not the name.
+  void sync();
+  /// Takes a lock that lasts as long as this file is open. False when another process holds it.
+  bool try_lock();
+
+ private:
+  Descriptor descriptor_;
+  std::string name_;
+  std::int64_t size_ = 0;
+  std::int64_t flushed_ = 0;
+};
+
+/// An open folder. Paths are relative to it; what it makes is readable by the owner alone. Thread-safe.
+class Folder {
+ public:
+  /// Throws when `path` is not a folder that can be read.
+  explicit Folder(std::string path);
+  /// Makes the folder and its parents first, durably.
+  static Folder create(const std::string& path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+  /// Empties a file that exists.
+  [[nodiscard]] File create_file(const std::string& path) const;
+  /// Nothing when no regular file is there.
+  [[nodiscard]] std::optional<File> open_file(const std::string& path) const;
+  [[nodiscard]] std::optional<std::string> read_file(const std::string& path) const;
+  /// Replaces a small file of this folder whole, durably.
+  void write_file(const std::string& name, std::string_view contents) const;
+
+  /// These two return false when a file is where a folder is needed, or the reverse. Neither is durable before `sync`.
+  [[nodiscard]] bool make_folder(const std::string& path) const;
+  [[nodiscard]] bool rename(const std::string& from, const std::string& to) const;
+  void link(const std::string& from, const std::string& to) const;
+  /// Makes the names in a folder durable.
+  void sync(const std::string& folder = ".") const;
+
+  /// Removes a file, or a folder with all that is in it, if there is one.
+  void remove(const std::string& path) const;
+  /// None when there is no such folder.
+  [[nodiscard]] std::vector<std::string> names(const std::string& folder = ".") const;
+
+ private:
+  std::string path_;
+  Descriptor descriptor_;
+};
+
+}  // namespace nilas::storage

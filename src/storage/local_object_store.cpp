@@ -1,0 +1,128 @@
+#include "storage/local_object_store.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "storage/disk_path.h"
+
+namespace nilas::storage {
+namespace {
+
+constexpr const char* staging_folder = ".staging";
+constexpr std::size_t remembered_folders = 16'384;
+
+std::string parent_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "." : path.substr(0, slash);
+}
+
+class FileReader final : public ObjectReader {
+ public:
+  explicit FileReader(File file) : file_(std::move(file)) {}
+  std::size_t read(std::int64_t offset, std::span<char> into) override { return file_.read(offset, into); }
+
+ private:
+  File file_;
+};
+
+}  // namespace
+
+class LocalObjectStore::Staged final : public StagedObject {
+ public:
+  Staged(LocalObjectStore& store, std::string path, File file)
+      : store_(store), path_(std::move(path)), file_(std::move(file)) {}
+  Staged(const Staged&) = delete;
+  Staged& operator=(const Staged&) = delete;
+
+  ~Staged() override {
+    try {
+      if (!published_) store_.root_.remove(path_);
+    } catch (const Error& error) {
+      log::at(log::Level::warning, "{}; it goes at the next start", error.what());
+    }
+  }
+
+  void append(std::string_view bytes) override { file_.append(bytes); }
+
+  void publish(const ObjectKey& key) override {
+    file_.sync();
+    const std::optional<std::string> plain = plain_path(key);
+    published_ = (plain && store_.move_durably(path_, *plain)) || store_.move_durably(path_, escaped_path(key));
+    if (!published_) fail(ErrorKind::internal, "A stray file is in the way of {}", escaped_path(key));
+  }
+
+ private:
+  LocalObjectStore& store_;
+  std::string path_;
+  File file_;
+  bool published_ = false;
+};
+
+LocalObjectStore::LocalObjectStore(const std::string& path)
+    : root_(Folder::create(path)), durable_folders_(remembered_folders) {
+  root_.remove(staging_folder);
+  invariant(root_.make_folder(staging_folder));
+}
+
+std::unique_ptr<StagedObject> LocalObjectStore::stage() {
+  const std::string path = next_staging_path();
+  return std::make_unique<Staged>(*this, path, root_.create_file(path));
+}
+
+std::unique_ptr<StagedObject> LocalObjectStore::stage_copy(const ObjectKey& source) {
+  std::optional<Found> found = find(source);
+  if (!found) fail(ErrorKind::corrupt, "{}/{} is missing from storage", source.folder, source.path);
+  const std::string path = next_staging_path();
+  root_.link(found->path, path);
+  return std::make_unique<Staged>(*this, path, std::move(found->file));
+}
+
+std::unique_ptr<ObjectReader> LocalObjectStore::open(const ObjectKey& key) {
+  std::optional<Found> found = find(key);
+  return found ? std::make_unique<FileReader>(std::move(found->file)) : nullptr;
+}
+
+std::vector<std::string> LocalObjectStore::list(const std::string& folder) {
+  return root_.names(folder);
+}
+
+void LocalObjectStore::remove(const ObjectKey& key) {
+  while (const std::optional<Found> found = find(key)) {
+    root_.remove(found->path);
+    root_.sync(parent_of(found->path));
+  }
+}
+
+void LocalObjectStore::remove_folder(const std::string& folder) {
+  root_.remove(folder);
+  durable_folders_.clear();
+  if (make_durable_folder(parent_of(folder))) root_.sync(parent_of(folder));
+}
+
+std::string LocalObjectStore::next_staging_path() {
+  return std::string(staging_folder) + '/' + std::to_string(++staged_count_);
+}
+
+std::optional<LocalObjectStore::Found> LocalObjectStore::find(const ObjectKey& key) const {
+  const auto open_at = [&](const std::string& path) {
+    return root_.open_file(path).transform([&](File&& file) { return Found{path, std::move(file)}; });
+  };
+  return plain_path(key).and_then(open_at).or_else([&] { return open_at(escaped_path(key)); });
+}
+
+bool LocalObjectStore::make_durable_folder(const std::string& folder) {
+  if (folder == "." || durable_folders_.find(folder)) return true;
+  const std::string parent = parent_of(folder);
+  if (!make_durable_folder(parent) || !root_.make_folder(folder)) return false;
+  root_.sync(parent);
+  durable_folders_.put(folder, std::make_shared<std::monostate>());
+  return true;
+}
+
+bool LocalObjectStore::move_durably(const std::string& from, const std::string& to) {
+  const std::string folder = parent_of(to);
+  if (!make_durable_folder(folder) || !root_.rename(from, to)) return false;
+  root_.sync(folder);
+  return true;
+}
+
+}  // namespace nilas::storage
