@@ -1,0 +1,1 @@
+nilas_layer(access PUBLIC nilas_storage PRIVATE OpenSSL::Crypto)

@@ -1,0 +1,88 @@
+#include "access/keys.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "access/token.h"
+#include "base/clock.h"
+#include "base/encoding.h"
+#include "base/error.h"
+#include "base/ids.h"
+#include "base/limits.h"
+
+namespace nilas::access {
+namespace {
+
+constexpr std::size_t shortest_secret_bytes = 8;
+constexpr std::size_t longest_key_bytes = 128;
+constexpr std::string_view select_keys =
+    "SELECT k.id, p.name, k.created_ms, k.expires_ms, k.last_used_ms "
+    "FROM access_keys k JOIN principals p ON p.id = k.principal ";
+
+KeyInfo read_key(sql::Row& row) {
+  return {row.text(), row.text(), row.integer(), row.optional_integer(), row.optional_integer()};
+}
+
+Principal ensure_principal(sql::Session& session, PrincipalKind kind, std::string_view name) {
+  return find_principal(session, name) ? get_principal(session, name, kind) : create_principal(session, kind, name);
+}
+
+}  // namespace
+
+KeyPair KeyPair::random() {
+  std::string id = "NILAS" + to_hex(random_bytes(8)).substr(1);
+  std::ranges::transform(id, id.begin(), [](unsigned char c) { return std::toupper(c); });
+  return {std::move(id), to_hex(random_bytes(20))};
+}
+
+void check_key(const KeyPair& key) {
+  const auto fits_id = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
+  if (key.id.empty() || key.id.size() > longest_key_bytes || !std::ranges::all_of(key.id, fits_id) ||
+      is_session_key(key.id)) {
+    refuse(
+        "An access key id must be 1 to {} letters, digits, dots, hyphens and underscores, and not start with NILTEMP",
+        longest_key_bytes);
+  }
+  if (key.secret.size() < shortest_secret_bytes || key.secret.size() > longest_key_bytes ||
+      !std::ranges::all_of(key.secret, [](unsigned char c) { return std::isgraph(c) != 0; })) {
+    refuse("A secret access key must be {} to {} ASCII characters, without spaces", shortest_secret_bytes,
+           longest_key_bytes);
+  }
+}
+
+KeyInfo add_key(sql::Session& session, const MasterKey& master, const Principal& user, const KeyPair& key,
+                std::optional<std::int64_t> expires_ms) {
+  KeyInfo info{.id = key.id, .user_name = user.name, .created_ms = now_ms(), .expires_ms = expires_ms};
+  session.execute("INSERT INTO access_keys VALUES (?1, ?2, ?3, ?4, ?5, NULL)",
+                  {key.id, user.id, sql::Blob{master.seal(key.secret, key.id)}, info.created_ms, expires_ms});
+  return info;
+}
+
+std::optional<KeyInfo> find_key_info(sql::Session& session, std::string_view id) {
+  return session.one(std::string(select_keys) + "WHERE k.id = ?1", {id}, read_key);
+}
+
+std::vector<KeyInfo> list_keys(sql::Session& session, const Principal& user) {
+  return session.all(std::string(select_keys) + "WHERE p.id = ?1 ORDER BY k.created_ms", {user.id}, read_key);
+}
+
+void delete_key(sql::Session& session, std::string_view id) {
+  session.execute("DELETE FROM access_keys WHERE id = ?1", {id});
+  note_access_change(session);
+}
+
+void install_admin_key(sql::Session& session, const MasterKey& master, const KeyPair& key, std::string_view replaced) {
+  check_key(key);
+  const Principal role = ensure_principal(session, PrincipalKind::role, admin_role);
+  const Principal user = ensure_principal(session, PrincipalKind::user, admin_user);
+  if (const std::optional<KeyInfo> taken = find_key_info(session, key.id); taken && taken->user_name != user.name) {
+    refuse("The access key {} belongs to the user {}; choose another id for the admin's", key.id, taken->user_name);
+  }
+  set_disabled(session, user, false);
+  set_membership(session, role, user, true);
+  delete_key(session, replaced);
+  delete_key(session, key.id);
+  add_key(session, master, user, key, std::nullopt);
+}
+
+}  // namespace nilas::access

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "access/principals.h"
+
+/// Long-term access keys. Each function that takes a session is a step of the caller's transaction.
+namespace nilas::access {
+
+struct KeyPair {
+  std::string id;
+  std::string secret;
+
+  static KeyPair random();
+  bool operator==(const KeyPair&) const = default;
+};
+
+/// A key without its secret.
+struct KeyInfo {
+  std::string id;
+  std::string user_name;
+  std::int64_t created_ms = 0;
+  std::optional<std::int64_t> expires_ms;
+  std::optional<std::int64_t> last_used_ms;
+};
+
+/// Throws `invalid` for a key that no client could sign with, or a guessable secret.
+void check_key(const KeyPair& key);
+
+KeyInfo add_key(sql::Session& session, const MasterKey& master, const Principal& user, const KeyPair& key,
+                std::optional<std::int64_t> expires_ms);
+std::optional<KeyInfo> find_key_info(sql::Session& session, std::string_view id);
+std::vector<KeyInfo> list_keys(sql::Session& session, const Principal& user);
+void delete_key(sql::Session& session, std::string_view id);
+
+/// Makes `key` a key of the user `admin`, enabled and in the admin role; creates the user and the role if need be.
+/// `replaced`, if not empty, is the id of a key that this one supersedes.
+void install_admin_key(sql::Session& session, const MasterKey& master, const KeyPair& key, std::string_view replaced);
+
+}  // namespace nilas::access
