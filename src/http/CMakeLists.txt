@@ -1,0 +1,1 @@
+nilas_layer(http PUBLIC nilas_base PRIVATE OpenSSL::SSL)
