@@ -1,0 +1,1 @@
+nilas_layer(catalog PUBLIC nilas_access nilas_iceberg)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <mutex>
+
+#include "base/batcher.h"
+#include "base/clock.h"
+#include "base/keyed.h"
+#include "base/limits.h"
+#include "base/lru_cache.h"
+#include "storage/catalog_store.h"
+#include "storage/object_store.h"
+
+namespace nilas::catalog {
+
+class MetadataFile;
+struct QueuedCommit;
+
+/// Where the commits to one table take turns.
+struct CommitLane {
+  Batcher<QueuedCommit> queue;
+  std::mutex turn;
+};
+
+/// What the functions of this layer work on. They are thread-safe, decide nothing about access, and return once their
+/// change is durable. Correctness rests on the catalog store alone; the caches and locks here only save work.
+struct Catalog {
+  storage::CatalogStore& store;
+  storage::ObjectStore& objects;
+  /// How long a dropped table can be restored.
+  std::int64_t trash_ms = 7 * day_ms;
+
+  /// The latest metadata of each entry, by its id.
+  LruCache<MetadataFile> metadata{limits::metadata_cache_bytes};
+  Keyed<CommitLane> lanes;
+  /// By the id of an entry, upload or request.
+  Keyed<std::mutex> locks;
+};
+
+/// Holds one of the catalog's named locks.
+class NamedLock {
+ public:
+  NamedLock(Catalog& catalog, const std::string& name) : mutex_(catalog.locks.get(name)), held_(*mutex_) {}
+
+ private:
+  std::shared_ptr<std::mutex> mutex_;
+  std::unique_lock<std::mutex> held_;
+};
+
+}  // namespace nilas::catalog

@@ -1,0 +1,62 @@
+#include "catalog/create.h"
+
+#include "access/grants.h"
+#include "base/error.h"
+#include "catalog/entry_rows.h"
+#include "catalog/publish.h"
+#include "catalog/tags.h"
+
+namespace nilas::catalog {
+namespace {
+
+iceberg::TableMetadata first_metadata(const Entry& entry, const iceberg::TableDefinition& definition) {
+  return iceberg::new_table(definition, entry.id, entry.location(), entry.created_ms);
+}
+
+Loaded publish_new(Catalog& catalog, const access::Origin& origin, Draft draft, const StringMap& tags) {
+  // Spares a taken name the cost of a file; the swap checks again.
+  catalog.store.read([&](sql::Session& session) { check_name_is_free(session, draft.entry); });
+  const bool published = publish(catalog, {&draft, 1}, [&](sql::Session& session) {
+    access::grant_to_creator(session, *origin.caller, draft.entry.resource(), access::entry_editor);
+    add_tags(session, draft.entry.id, tags);
+    origin.record(session, draft.entry.id);
+  });
+  invariant(published);
+  return {std::move(draft.entry), std::move(draft.metadata)};
+}
+
+}  // namespace
+
+Loaded create_table(Catalog& catalog, const access::Origin& origin, const Namespace& space, std::string name,
+                    const std::optional<iceberg::TableDefinition>& definition, const StringMap& tags) {
+  Draft draft{.entry = Entry::make(EntryKind::table, space, std::move(name), *origin.caller)};
+  if (definition) draft.write(first_metadata(draft.entry, *definition));
+  return publish_new(catalog, origin, std::move(draft), tags);
+}
+
+Loaded stage_table(Catalog& catalog, const access::Origin& origin, const Namespace& space, std::string name,
+                   const iceberg::TableDefinition& definition) {
+  Loaded staged = describe_staged(Entry::make(EntryKind::table, space, std::move(name), *origin.caller), definition);
+  staged.entry.state = EntryState::staged;
+  check_write_paths(staged.entry, definition.properties);
+  catalog.store.write([&](sql::Session& session) {
+    check_name_is_free(session, staged.entry);
+    invariant(store_entry(session, staged.entry));
+    origin.record(session, staged.entry.id);
+  });
+  return staged;
+}
+
+Loaded describe_staged(Entry entry, const iceberg::TableDefinition& definition) {
+  auto metadata = std::make_shared<const MetadataFile>("", first_metadata(entry, definition));
+  return {std::move(entry), std::move(metadata)};
+}
+
+Loaded create_view(Catalog& catalog, const access::Origin& origin, const Namespace& space, std::string name,
+                   const iceberg::ViewDefinition& definition) {
+  Draft draft{.entry = Entry::make(EntryKind::view, space, std::move(name), *origin.caller)};
+  draft.write(iceberg::new_view(definition, draft.entry.id, draft.entry.location(), draft.entry.created_ms));
+  return publish_new(catalog, origin, std::move(draft), {});
+}
+
+}  // namespace nilas::catalog

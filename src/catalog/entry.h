@@ -1,0 +1,64 @@
+#pragma once
+
+#include "catalog/namespaces.h"
+
+namespace nilas::catalog {
+
+enum class EntryKind : std::uint8_t { table, view };
+
+enum class EntryState : std::uint8_t {
+  /// A location reserved for a table that is being created. It has no name yet, and its files can be written.
+  staged,
+  live,
+  /// In the trash: its files answer 404, and are freed in time.
+  dropped,
+  /// Out of the catalog, but its files stay readable and are never freed unasked.
+  unregistered,
+  /// Its files are being freed.
+  condemned,
+};
+
+std::string_view name_of(EntryKind kind);
+std::string_view name_of(EntryState state);
+
+/// The row of a table or view. The two share one set of names.
+struct Entry {
+  std::string id;
+  EntryKind kind = EntryKind::table;
+  EntryState state = EntryState::live;
+  EntryName name;
+  /// That of its namespace.
+  std::string lineage;
+  /// Its location within the bucket.
+  std::string prefix;
+  /// The current metadata file, within the location. Empty while there is none.
+  std::string metadata_path;
+  /// The number that the next metadata file's name starts with.
+  std::int64_t metadata_version = 0;
+  /// 0 until the row is stored.
+  std::int64_t revision = 0;
+  /// A user's id.
+  std::string created_by;
+  std::int64_t created_ms = 0;
+  std::int64_t updated_ms = 0;
+
+  /// A row to be, with a new id and a location of its own. Throws `invalid` for a bad name.
+  static Entry make(EntryKind kind, const Namespace& space, std::string name, const access::Caller& creator);
+
+  void move_to(const Namespace& space, std::string new_name);
+
+  [[nodiscard]] std::string folder() const { return name.bucket + '/' + prefix; }
+  [[nodiscard]] std::string location() const { return "s3://" + folder(); }
+  [[nodiscard]] std::string metadata_location() const { return location() + '/' + metadata_path; }
+  [[nodiscard]] storage::ObjectKey key(std::string path) const { return {folder(), std::move(path)}; }
+  /// The path of an address within the location, pointing into `uri`; nothing when it lies elsewhere.
+  [[nodiscard]] std::optional<std::string_view> path_of(std::string_view uri) const;
+
+  [[nodiscard]] access::Resource resource() const { return {lineage + ' ' + id, name.spelled()}; }
+  [[nodiscard]] access::Resource namespace_resource() const { return {lineage, spell(name.bucket, name.levels)}; }
+};
+
+/// Throws `no_such_table` or `no_such_view`.
+[[noreturn]] void fail_no_such_entry(EntryKind kind, const EntryName& name);
+
+}  // namespace nilas::catalog

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "catalog/entry.h"
+
+/// Reads and writes the rows of tables and views.
+namespace nilas::catalog {
+
+/// The rows that meet an SQL condition, which may end in ORDER BY and LIMIT.
+std::vector<Entry> select_entries(sql::Session& session, std::string_view condition, sql::Parameters parameters);
+
+/// In any state.
+std::optional<Entry> find_entry_by_id(sql::Session& session, std::string_view id);
+std::optional<Entry> find_entry_by_id(Catalog& catalog, std::string_view id);
+/// The one, in any state, whose location holds a key of that bucket.
+std::optional<Entry> find_owner(Catalog& catalog, std::string_view bucket, std::string_view key);
+
+/// A live one, of either kind.
+std::optional<Entry> find_entry(Catalog& catalog, const EntryName& name);
+/// Throws `no_such_table` or `no_such_view`, also when the namespace is missing.
+Entry get_entry(Catalog& catalog, EntryKind kind, const EntryName& name);
+/// The live ones of a namespace; with no `levels`, of the whole bucket.
+Page<Entry> list_entries(Catalog& catalog, EntryKind kind, std::string_view bucket, const std::optional<Levels>& levels,
+                         const PageRequest& request);
+
+/// The row as it is now. Throws `no_such_table` or `no_such_view` if its name or state has changed since `seen`.
+Entry reread(sql::Session& session, const Entry& seen);
+/// Throws `already_exists` if a table or view has the name that `entry` wants.
+void check_name_is_free(sql::Session& session, const Entry& entry);
+
+/// The compare-and-set: stores `entry` and advances its revision, or returns false if the row has changed since it was
+/// read. Throws if it takes a name that is in use, or one in a namespace that has gone.
+[[nodiscard]] bool store_entry(sql::Session& session, Entry& entry);
+
+}  // namespace nilas::catalog

@@ -1,0 +1,175 @@
+#include "catalog/objects.h"
+
+#include "base/error.h"
+#include "catalog/entry_rows.h"
+
+namespace nilas::catalog {
+namespace {
+
+struct ObjectRow {
+  std::string state;
+  Object object;
+
+  [[nodiscard]] bool readable() const { return state == "live" || state == "deleted"; }
+};
+
+std::optional<ObjectRow> find_row(sql::Session& session, const Entry& owner, std::string_view path) {
+  return session.one(
+      "SELECT state, created_ms, headers, size, etag, crc64, block_crcs FROM objects WHERE owner = ?1 AND path = ?2",
+      {owner.id, path}, [](sql::Row& row) {
+        return ObjectRow{row.text(), {row.integer(), parse_headers(row.text()), read_content_columns(row)}};
+      });
+}
+
+void insert_row(sql::Session& session, const Entry& owner, std::string_view path, const ObjectRow& row) {
+  const storage::Content& content = row.object.content;
+  session.execute("INSERT INTO objects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+                  {owner.id, path, row.state, row.object.created_ms, headers_text(row.object.headers), content.size,
+                   content.etag, sql::Blob{content.crc64}, sql::Blob{content.block_crcs}});
+}
+
+[[noreturn]] void owner_is_gone(const Entry& owner) {
+  fail(ErrorKind::forbidden, "{} was dropped while the file was being written", owner.name.spelled());
+}
+
+/// Binds the key to these bytes, unless it is bound already, and returns its row.
+ObjectRow claim(sql::Session& session, const ObjectAddress& address, const Object& object,
+                const WriteCondition& condition) {
+  if (!session.exists("SELECT 1 FROM entries WHERE id = ?1 AND state IN ('live', 'staged')", {address.owner.id})) {
+    owner_is_gone(address.owner);
+  }
+  std::optional<ObjectRow> row = find_row(session, address.owner, address.path);
+  if (condition) condition(row && row->readable() ? &row->object : nullptr);
+  if (!row) {
+    row = {"claimed", object};
+    insert_row(session, address.owner, address.path, *row);
+  } else if (row->state == "condemned" || !row->object.content.same_bytes(object.content)) {
+    fail(ErrorKind::already_exists,
+         "The key {}/{} has been written before. A table's files are write-once: use a new name.", address.owner.prefix,
+         address.path);
+  }
+  return std::move(*row);
+}
+
+}  // namespace
+
+std::optional<ObjectAddress> locate_object(Catalog& catalog, std::string_view bucket, std::string_view key) {
+  std::optional<Entry> owner = find_owner(catalog, bucket, key);
+  if (!owner || owner->state == EntryState::dropped || owner->state == EntryState::condemned) return std::nullopt;
+  std::string path(key.substr(std::min(key.size(), owner->prefix.size() + 1)));
+  return ObjectAddress{std::move(*owner), std::move(path)};
+}
+
+void require_file_access(const access::Caller& caller, access::Privilege privilege, const Entry& owner) {
+  if (owner.state == EntryState::staged) {
+    caller.require({access::Privilege::create_table}, {owner.resource().lineage, owner.namespace_resource().name});
+    if (caller.user_id != owner.created_by && !caller.rights->admin) {
+      fail(ErrorKind::forbidden, "This location belongs to a table that another user is still creating");
+    }
+    return;
+  }
+  caller.require({privilege}, owner.resource());
+  if (privilege == access::Privilege::update && (owner.state != EntryState::live)) {
+    fail(ErrorKind::forbidden, "{} is unregistered, so its files can only be read", owner.name.spelled());
+  }
+}
+
+std::optional<Object> find_object(Catalog& catalog, const Entry& owner, std::string_view path) {
+  std::optional<ObjectRow> row =
+      catalog.store.read([&](sql::Session& session) { return find_row(session, owner, path); });
+  return row && row->readable() ? std::optional(std::move(row->object)) : std::nullopt;
+}
+
+bool has_objects_under(Catalog& catalog, const ObjectAddress& prefix) {
+  const std::optional<std::string> first = catalog.store.read([&](sql::Session& session) {
+    return session.one(
+        "SELECT path FROM objects WHERE owner = ?1 AND path >= ?2 AND state IN ('live', 'deleted') ORDER BY path LIMIT "
+        "1",
+        {prefix.owner.id, prefix.path}, &sql::Row::text);
+  });
+  return first && first->starts_with(prefix.path);
+}
+
+std::string read_own_file(Catalog& catalog, const Entry& owner, std::string_view uri, std::size_t limit_bytes) {
+  const std::optional<std::string_view> path = owner.path_of(uri);
+  if (!path) refuse("The file {} lies outside the {}'s location, {}", uri, name_of(owner.kind), owner.location());
+  const std::optional<Object> object = find_object(catalog, owner, *path);
+  if (!object) refuse("The file {} does not exist", uri);
+  if (std::cmp_greater(object->content.size, limit_bytes))
+    refuse("The file {} is over the limit of {} bytes", uri, limit_bytes);
+  return storage::read_content(catalog.objects, owner.key(std::string(*path)), object->content);
+}
+
+Object put_object(Catalog& catalog, const ObjectAddress& address, storage::StagedContent staged,
+                  const StringMap& headers, const WriteCondition& condition,
+                  const std::function<void(sql::Session&)>& also) {
+  const Object object{now_ms(), headers, std::move(staged.content)};
+  ObjectRow row;
+  catalog.store.write([&](sql::Session& session) { row = claim(session, address, object, condition); },
+                      storage::Durability::lazy);
+  if (!row.readable()) staged.object->publish(address.key());
+
+  bool stored = false;
+  catalog.store.write([&](sql::Session& session) {
+    const std::optional<ObjectRow> now = find_row(session, address.owner, address.path);
+    stored = now && now->state != "condemned";
+    if (!stored) return;
+    // Of two that write the same bytes only if the key is absent, one wins.
+    if (condition && !row.readable() && now->readable()) condition(&now->object);
+    session.execute("UPDATE objects SET state = 'live' WHERE owner = ?1 AND path = ?2",
+                    {address.owner.id, address.path});
+    if (also) also(session);
+  });
+  if (!stored) {
+    catalog.objects.remove(address.key());
+    owner_is_gone(address.owner);
+  }
+  return std::move(row.object);
+}
+
+void delete_objects(Catalog& catalog, std::span<const ObjectAddress> addresses) {
+  catalog.store.write([&](sql::Session& session) {
+    for (const ObjectAddress& address : addresses) {
+      session.execute("UPDATE objects SET state = 'deleted' WHERE owner = ?1 AND path = ?2 AND state = 'live'",
+                      {address.owner.id, address.path});
+    }
+  });
+}
+
+void insert_object(sql::Session& session, const Entry& owner, std::string_view path, const storage::Content& content) {
+  insert_row(session, owner, path, {"live", {now_ms(), {}, content}});
+}
+
+bool retain_object(sql::Session& session, const Entry& owner, std::string_view path) {
+  const auto state =
+      session.one("SELECT state FROM objects WHERE owner = ?1 AND path = ?2", {owner.id, path}, &sql::Row::text);
+  if (state != "deleted") return state == "live";
+  session.execute("UPDATE objects SET state = 'live' WHERE owner = ?1 AND path = ?2", {owner.id, path});
+  return true;
+}
+
+void discard_claims(Catalog& catalog) {
+  const std::vector<storage::ObjectKey> keys = catalog.store.read([](sql::Session& session) {
+    return session.all(
+        "SELECT e.bucket || '/' || e.prefix, o.path FROM objects o JOIN entries e ON e.id = o.owner WHERE o.state = "
+        "'claimed'",
+        {}, [](sql::Row& row) { return storage::ObjectKey{row.text(), row.text()}; });
+  });
+  if (keys.empty()) return;
+  for (const storage::ObjectKey& key : keys) catalog.objects.remove(key);
+  catalog.store.write([](sql::Session& session) { session.execute("DELETE FROM objects WHERE state = 'claimed'"); });
+}
+
+std::string headers_text(const StringMap& headers) {
+  return headers.empty() ? "" : to_text(to_json(headers));
+}
+
+StringMap parse_headers(std::string_view text) {
+  return text.empty() ? StringMap{} : json_as<StringMap>(parse_json(text, "Stored headers"), "Stored headers");
+}
+
+storage::Content read_content_columns(sql::Row& row) {
+  return {row.integer(), row.text(), row.text(), row.text()};
+}
+
+}  // namespace nilas::catalog

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "catalog/entry.h"
+#include "storage/content.h"
+
+/// The files of tables. A key is written once; its row decides that, and whether the file may be freed.
+namespace nilas::catalog {
+
+/// A key, as a path within the table or view that owns it.
+struct ObjectAddress {
+  Entry owner;
+  std::string path;
+
+  [[nodiscard]] storage::ObjectKey key() const { return owner.key(path); }
+};
+
+struct Object {
+  std::int64_t created_ms = 0;
+  /// What is sent back with it, such as its content type.
+  StringMap headers;
+  storage::Content content;
+};
+
+/// Nothing when the key lies in no table, or in one that is dropped.
+std::optional<ObjectAddress> locate_object(Catalog& catalog, std::string_view bucket, std::string_view key);
+/// Throws `forbidden` unless `caller` has `privilege`, select or update, on the owner's files.
+void require_file_access(const access::Caller& caller, access::Privilege privilege, const Entry& owner);
+
+/// An object that a client has deleted is found until its file is freed.
+std::optional<Object> find_object(Catalog& catalog, const Entry& owner, std::string_view path);
+/// Whether any path starts with that of `prefix`.
+bool has_objects_under(Catalog& catalog, const ObjectAddress& prefix);
+/// The whole of a file that `uri` names within the owner's location, verified. It never opens any other.
+/// Throws `invalid` when it lies elsewhere, does not exist, or is over `limit_bytes`.
+std::string read_own_file(Catalog& catalog, const Entry& owner, std::string_view uri, std::size_t limit_bytes);
+
+/// Sees what is at the key, or null, and throws to stop the write.
+using WriteCondition = std::function<void(const Object*)>;
+
+/// Stores an object and returns what is then at the key. A repeat of the same bytes succeeds and changes nothing;
+/// other bytes throw `already_exists`. `also` runs in the transaction that makes it visible.
+Object put_object(Catalog& catalog, const ObjectAddress& address, storage::StagedContent staged,
+                  const StringMap& headers, const WriteCondition& condition = {},
+                  const std::function<void(sql::Session&)>& also = {});
+/// Records a client's delete. The file stays until it is proved that no snapshot needs it.
+void delete_objects(Catalog& catalog, std::span<const ObjectAddress> addresses);
+
+/// For a file that the server has published under a fresh name.
+void insert_object(sql::Session& session, const Entry& owner, std::string_view path, const storage::Content& content);
+/// For a file that a commit names: undoes a client's delete. False when it is absent or is being freed.
+bool retain_object(sql::Session& session, const Entry& owner, std::string_view path);
+
+/// Removes what writes that never finished have left. Only while nothing is writing.
+void discard_claims(Catalog& catalog);
+
+/// How rows hold headers and contents.
+std::string headers_text(const StringMap& headers);
+StringMap parse_headers(std::string_view text);
+storage::Content read_content_columns(sql::Row& row);
+
+}  // namespace nilas::catalog

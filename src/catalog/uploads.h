@@ -1,0 +1,58 @@
+#pragma once
+
+#include "catalog/objects.h"
+
+/// Multipart uploads. A part is durable once it is acknowledged; the object appears when the upload is completed.
+namespace nilas::catalog {
+
+struct Upload {
+  std::string id;
+  ObjectAddress address;
+  StringMap headers;
+};
+
+struct Part {
+  std::int64_t number = 0;
+  std::string file;
+  std::int64_t created_ms = 0;
+  /// Those that came with it and were verified, by header name.
+  StringMap checksums;
+  storage::Content content;
+};
+
+/// A part as the request to complete names it.
+struct ListedPart {
+  std::int64_t number = 0;
+  /// Without quotes.
+  std::string etag;
+  StringMap checksums;
+};
+
+Upload create_upload(Catalog& catalog, const ObjectAddress& address, const StringMap& headers);
+std::optional<Upload> find_upload(Catalog& catalog, const ObjectAddress& address, std::string_view id);
+[[noreturn]] void fail_no_such_upload();
+
+/// Replaces a part of the same number.
+void put_part(Catalog& catalog, const Upload& upload, std::int64_t number, storage::StagedContent staged,
+              const StringMap& checksums);
+/// In order of their numbers.
+std::vector<Part> list_parts(Catalog& catalog, std::string_view upload_id);
+
+/// The ETag of an object made of these parts.
+std::string multipart_etag(std::span<const ListedPart> listed);
+/// The parts that `listed` names. Throws `bad_part`, `bad_part_order`, `part_too_small` or `too_large`.
+std::vector<Part> choose_parts(Catalog& catalog, const Upload& upload, std::span<const ListedPart> listed);
+/// Joins parts, verifying each. `observe`, if set, sees every byte in order.
+storage::StagedContent join_parts(Catalog& catalog, std::span<const Part> parts, std::string etag,
+                                  const std::function<void(std::string_view)>& observe);
+/// Stores the joined object as `put_object` does, and ends the upload.
+Object complete_upload(Catalog& catalog, const Upload& upload, storage::StagedContent joined_parts,
+                       const WriteCondition& condition);
+
+void abort_upload(Catalog& catalog, std::string_view upload_id);
+/// Aborts those begun before a time, and those whose table has been freed.
+void abort_stale_uploads(Catalog& catalog, std::int64_t begun_before_ms);
+/// Removes the files of parts that have no row. Only while nothing is writing.
+void discard_stray_parts(Catalog& catalog);
+
+}  // namespace nilas::catalog

@@ -1,0 +1,1 @@
+nilas_layer(maintenance PUBLIC nilas_catalog)
