@@ -16,5 +16,12 @@ include(cmake/layer.cmake)
 # In the order of docs/architecture.md: a layer uses only those before it.
 add_subdirectory(src/base)
 add_subdirectory(src/iceberg)
+add_subdirectory(src/storage)
+add_subdirectory(src/access)
+add_subdirectory(src/catalog)
+add_subdirectory(src/maintenance)
+add_subdirectory(src/http)
+add_subdirectory(src/api)
+add_subdirectory(src/cli)
 
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)

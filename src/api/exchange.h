@@ -1,0 +1,54 @@
+#pragma once
+
+#include "access/directory.h"
+#include "catalog/catalog.h"
+#include "http/message.h"
+
+namespace nilas::api {
+
+/// Any region is accepted in a signature; this one is given to clients that need to be told one.
+inline constexpr std::string_view default_region = "us-east-1";
+
+struct Settings {
+  /// SCHEME://HOST[:PORT] of each address that clients use, when a proxy hides it.
+  std::vector<std::string> public_urls;
+  /// The least time that a vended credential has left when it is given out.
+  std::int64_t vended_ms = 12 * hour_ms;
+};
+
+/// All that a protocol can call on.
+struct Services {
+  catalog::Catalog& catalog;
+  access::Directory& directory;
+  Settings settings;
+};
+
+/// One request, of any protocol, on its way through the server.
+struct Exchange {
+  Services& services;
+  catalog::Catalog& catalog;
+  http::Request& request;
+  /// Clients see it in the reply, and the log has it beside any fault.
+  std::string id;
+  /// Its `rights` are null until the request is authenticated.
+  access::Caller caller;
+
+  /// What the audit log is to say.
+  std::string_view action;
+  std::string subject;
+  std::string detail;
+
+  /// Throws `forbidden` unless the caller holds all of `needed`. The resource becomes the subject.
+  void require(access::Privileges needed, const access::Resource& resource);
+
+  /// SCHEME://HOST[:PORT] as this client reaches the server.
+  [[nodiscard]] std::string endpoint() const;
+
+  /// Adds this request to the audit log, as a step of the transaction that makes its change.
+  void audit_change(sql::Session& session) const;
+  /// Call it while handling an exception. Gives that as an error fit to send, having logged a fault of the server or
+  /// audited a refusal of access.
+  [[nodiscard]] Error failure() const;
+};
+
+}  // namespace nilas::api

@@ -1,0 +1,42 @@
+#include "api/front_door.h"
+
+#include <fmt/format.h>
+
+#include "api/iceberg_rest/oauth.h"
+#include "api/iceberg_rest/protocol.h"
+#include "api/s3/protocol.h"
+#include "base/ids.h"
+#include "base/log.h"
+
+namespace nilas::api {
+
+FrontDoor::FrontDoor(Services& services)
+    : services_(services),
+      iceberg_rest_(iceberg_rest::protocol()),
+      oauth_(iceberg_rest::oauth_protocol()),
+      id_prefix_(to_hex(random_bytes(4))) {}
+
+http::Response FrontDoor::serve(http::Request& request) {
+  const std::string id = fmt::format("{}{:08x}", id_prefix_, ++request_count_);
+  http::Response response =
+      dispatch({.services = services_, .catalog = services_.catalog, .request = request, .id = id});
+  response.set("x-amz-request-id", id);
+  log::at(log::Level::debug, "Request {} from {}: {} {} {}", id, request.peer, request.method, request.path,
+          response.status);
+  return response;
+}
+
+http::Response FrontDoor::dispatch(Exchange exchange) const {
+  const std::vector<std::string_view> all = http::path_segments(exchange.request.path);
+  std::span<const std::string_view> segments = all;
+  const std::string_view first = segments.empty() ? "" : segments.front();
+  if (first == "healthz") return http::text_response(200, "text/plain", "ok\n");
+  if (first == "iceberg" || first == "v1") {
+    if (first == "iceberg") segments = segments.subspan(1);
+    const bool is_oauth = segments.size() > 1 && segments[1] == "oauth";
+    return (is_oauth ? oauth_ : iceberg_rest_).serve(std::move(exchange), segments);
+  }
+  return s3::serve(std::move(exchange));
+}
+
+}  // namespace nilas::api

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <atomic>
+
+#include "api/call.h"
+
+namespace nilas::api {
+
+/// Hands each request on the one port to its protocol.
+class FrontDoor {
+ public:
+  explicit FrontDoor(Services& services);
+  http::Response serve(http::Request& request);
+
+ private:
+  [[nodiscard]] http::Response dispatch(Exchange exchange) const;
+
+  Services& services_;
+  Dispatcher iceberg_rest_;
+  Dispatcher oauth_;
+  std::string id_prefix_;
+  std::atomic<std::uint64_t> request_count_ = 0;
+};
+
+}  // namespace nilas::api

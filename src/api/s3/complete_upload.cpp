@@ -1,0 +1,141 @@
+#include <future>
+
+#include "api/s3/checksums.h"
+#include "api/s3/errors.h"
+#include "api/s3/payload.h"
+#include "api/s3/write_headers.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "catalog/uploads.h"
+#include "http/conditions.h"
+
+namespace nilas::api::s3 {
+namespace {
+
+/// Well inside the time that clients wait for a silent server.
+constexpr std::chrono::seconds patience{5};
+
+/// All that completing needs. It may outlast the handler, so it refers to nothing of the request.
+struct Completion {
+  catalog::ObjectAddress address;
+  std::string upload_id;
+  std::vector<catalog::ListedPart> listed;
+  /// Of the object, by header name.
+  StringMap checksums;
+  bool composite = false;
+  std::optional<std::string> size;
+  catalog::WriteCondition condition;
+};
+
+std::vector<catalog::ListedPart> parse_parts(std::string_view body) {
+  const pugi::xml_document document = parse_xml(body, "CompleteMultipartUpload");
+  std::vector<catalog::ListedPart> listed;
+  for (const pugi::xml_node element : document.document_element().children("Part")) {
+    catalog::ListedPart part{parse_integer(trim(element.child_value("PartNumber"))).value_or(0),
+                             to_lower(http::unquoted_etag(element.child_value("ETag")))};
+    for (const ChecksumKind& kind : checksum_kinds) {
+      if (const std::string_view value = element.child_value(kind.element); !value.empty())
+        part.checksums.emplace(kind.header, value);
+    }
+    listed.push_back(std::move(part));
+  }
+  return listed;
+}
+
+/// The checksum of the parts' checksums.
+std::string composite_checksum(const std::string& header, std::span<const catalog::Part> parts) {
+  Hasher hasher(algorithm_of(header));
+  for (const catalog::Part& part : parts) {
+    const auto found = part.checksums.find(header);
+    if (found == part.checksums.end())
+      fail(ErrorKind::bad_part, "Part {} was not uploaded with an {}", part.number, header);
+    hasher.update(from_base64(found->second).value_or(""));
+  }
+  return to_base64(hasher.finish());
+}
+
+storage::StagedContent join_and_verify(catalog::Catalog& catalog, const Completion& completion,
+                                       catalog::Upload& upload) {
+  const std::vector<catalog::Part> parts = catalog::choose_parts(catalog, upload, completion.listed);
+  std::map<std::string, Hasher> hashers;
+  for (const auto& [header, sent] : completion.checksums) {
+    if (completion.composite || sent.contains('-')) {
+      check_checksum(header, sent.substr(0, sent.find('-')), composite_checksum(header, parts));
+    } else {
+      hashers.try_emplace(header, algorithm_of(header));
+    }
+  }
+  const std::function<void(std::string_view)> hash_all = [&](std::string_view bytes) {
+    for (auto& [header, hasher] : hashers) hasher.update(bytes);
+  };
+  storage::StagedContent staged = catalog::join_parts(catalog, parts, catalog::multipart_etag(completion.listed),
+                                                      hashers.empty() ? nullptr : hash_all);
+  for (auto& [header, hasher] : hashers) {
+    check_checksum(header, completion.checksums.at(header), to_base64(hasher.finish()));
+    upload.headers[header] = completion.checksums.at(header);
+  }
+  if (completion.size && parse_integer(*completion.size) != staged.content.size) {
+    refuse("The parts come to {} bytes, not the {} of x-amz-mp-object-size", staged.content.size, *completion.size);
+  }
+  return staged;
+}
+
+XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
+  const catalog::ObjectAddress& address = completion.address;
+  const catalog::NamedLock lock(catalog, "upload " + completion.upload_id);
+  std::optional<catalog::Object> object;
+  if (std::optional<catalog::Upload> upload = catalog::find_upload(catalog, address, completion.upload_id)) {
+    storage::StagedContent staged = join_and_verify(catalog, completion, *upload);
+    object = catalog::complete_upload(catalog, *upload, std::move(staged), completion.condition);
+  } else {
+    // A client whose reply was lost asks again.
+    object = catalog::find_object(catalog, address.owner, address.path);
+    if (!object || object->content.etag != catalog::multipart_etag(completion.listed)) catalog::fail_no_such_upload();
+  }
+  XmlReply reply("CompleteMultipartUploadResult", xml_namespace);
+  reply.add("Bucket", address.owner.name.bucket);
+  reply.add("Key", address.owner.prefix + '/' + address.path);
+  reply.add("ETag", quoted(object->content.etag));
+  return reply;
+}
+
+/// As S3 does for a long one: 200 at once, white space while it works, then the result or the error.
+http::Response keep_client_waiting(std::future<XmlReply> pending, std::string request_id) {
+  http::Response response = http::text_response(200, "application/xml", std::string(xml_declaration));
+  response.stream = [result = std::make_shared<std::future<XmlReply>>(std::move(pending)), id = std::move(request_id),
+                     text = std::string()] mutable -> std::string_view {
+    if (!result->valid()) return {};
+    if (result->wait_for(patience) != std::future_status::ready) return " ";
+    try {
+      text = result->get().text();
+    } catch (const Error& error) {
+      log::at(log::Level::warning, "Request {} could not complete its upload: {}", id, error.what());
+      text = error_document(error, id).text();
+    }
+    return text;
+  };
+  return response;
+}
+
+}  // namespace
+
+http::Response complete_multipart_upload(ObjectCall& call) {
+  const http::Request& request = call.request();
+  Completion completion{
+      .address = call.writable_address(),
+      .upload_id = std::string(request.parameter("uploadId").value_or("")),
+      .listed = parse_parts(Payload(call, limits::xml_body_bytes, Payload::ChecksumsOf::object).read_all()),
+      .checksums = checksum_headers(request.headers),
+      .composite = request.header("x-amz-checksum-type") == "COMPOSITE",
+      .size = std::optional<std::string>(request.header("x-amz-mp-object-size")),
+      .condition = write_condition(request)};
+  if (completion.listed.size() <= 1 && completion.checksums.empty())
+    return complete(call.catalog(), completion).response();
+
+  std::future<XmlReply> pending =
+      std::async(std::launch::async, complete, std::ref(call.catalog()), std::move(completion));
+  if (pending.wait_for(patience) == std::future_status::ready) return pending.get().response();
+  return keep_client_waiting(std::move(pending), call.exchange.id);
+}
+
+}  // namespace nilas::api::s3

@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "api/s3/checksums.h"
+#include "api/s3/object_call.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "http/conditions.h"
+
+namespace nilas::api::s3 {
+namespace {
+
+/// A checksum of the whole would fail a client's check of a range.
+void describe(const http::Request& request, const catalog::Object& object, bool whole, http::Response& response) {
+  StringMap headers = object.headers;
+  if (!whole || !equals_ignoring_case(request.header("x-amz-checksum-mode").value_or(""), "enabled")) {
+    std::erase_if(headers, [](const auto& header) { return is_checksum_header(header.first); });
+  } else {
+    if (std::ranges::none_of(headers, [](const auto& header) { return is_checksum_header(header.first); })) {
+      headers.emplace("x-amz-checksum-crc64nvme", to_base64(object.content.crc64));
+    }
+    headers.emplace("x-amz-checksum-type", "FULL_OBJECT");
+  }
+  headers.emplace("content-type", "application/octet-stream");
+  for (const std::string_view name : content_headers) {
+    if (const auto wanted = request.parameter(fmt::format("response-{}", name))) headers[std::string(name)] = *wanted;
+  }
+  for (const auto& [name, value] : headers) response.set(name, value);
+  response.set("Accept-Ranges", "bytes");
+  // A browser that is sent here must not run a stored page as this server's.
+  response.set("Content-Security-Policy", "sandbox");
+}
+
+/// Reads the first piece before the status is sent, so that damage there, and so in any small file, is a plain error.
+void attach_body(const ObjectCall& call, storage::ObjectKey key, storage::Content content, http::Range range,
+                 http::Response& response) {
+  const auto reader = std::make_shared<storage::ContentReader>(
+      call.catalog().objects, std::move(key), std::move(content), storage::ByteRange{range.first, range.length});
+  response.stream = [reader, first = reader->next(), id = call.exchange.id] mutable {
+    try {
+      return first.empty() ? reader->next() : std::exchange(first, {});
+    } catch (const Error& error) {
+      log::at(log::Level::error, "Request {} was cut off: {}", id, error.what());
+      throw;
+    }
+  };
+}
+
+}  // namespace
+
+http::Response get_object(ObjectCall& call) {
+  const http::Request& request = call.request();
+  const std::optional<catalog::ObjectAddress> address = call.locate(call.key, access::Privilege::select);
+  std::optional<catalog::Object> object =
+      address ? catalog::find_object(call.catalog(), address->owner, address->path) : std::nullopt;
+  if (!address || !object) fail_no_such_key(call.key);
+  if (request.parameter("partNumber").value_or("1") != "1") fail(ErrorKind::bad_range, "A stored object has one part");
+
+  const std::int64_t size = object->content.size;
+  const http::Version version{object->content.etag, object->created_ms};
+  http::Response response;
+  response.set("ETag", quoted(version.etag));
+  response.set("Last-Modified", http_time(version.modified_ms));
+  if (http::is_not_modified(request, version)) {
+    response.status = 304;
+    return response;
+  }
+  const std::optional<http::Range> part = http::requested_range(request, version, size);
+  const http::Range range = part.value_or(http::Range{0, size});
+  if (part) {
+    response.status = 206;
+    response.set("Content-Range", fmt::format("bytes {}-{}/{}", range.first, range.first + range.length - 1, size));
+  }
+  response.length = range.length;
+  describe(request, *object, !part, response);
+  if (request.method == "GET") attach_body(call, address->key(), std::move(object->content), range, response);
+  return response;
+}
+
+}  // namespace nilas::api::s3

@@ -1,0 +1,42 @@
+#include "api/s3/object_call.h"
+
+#include "base/text.h"
+
+namespace nilas::api::s3 {
+
+std::optional<catalog::ObjectAddress> ObjectCall::locate(std::string_view any_key, access::Privilege privilege) const {
+  std::optional<catalog::ObjectAddress> address = catalog::locate_object(catalog(), bucket, any_key);
+  if (address) {
+    exchange.subject = address->owner.name.spelled();
+    catalog::require_file_access(exchange.caller, privilege, address->owner);
+  } else {
+    catalog::get_bucket(catalog(), bucket);
+  }
+  return address;
+}
+
+catalog::ObjectAddress ObjectCall::writable_address() const {
+  std::optional<catalog::ObjectAddress> address = locate(key, access::Privilege::update);
+  if (!address || key == address->owner.prefix) {
+    fail(ErrorKind::forbidden,
+         "s3://{}/{} lies in no table. A table bucket holds only the files of its tables, each under the location that "
+         "the catalog gave it.",
+         bucket, key);
+  }
+  return std::move(*address);
+}
+
+void check_key(std::string_view key) {
+  if (key.size() > limits::key_bytes) refuse("The key has {} bytes; the limit is {}", key.size(), limits::key_bytes);
+  if (!is_utf8(key)) refuse("The key is not UTF-8");
+}
+
+void fail_no_such_key(std::string_view key) {
+  fail(ErrorKind::no_such_object, "The key {} does not exist", key);
+}
+
+std::string quoted(std::string_view etag) {
+  return '"' + std::string(etag) + '"';
+}
+
+}  // namespace nilas::api::s3

@@ -1,0 +1,147 @@
+#include "cli/serve.h"
+
+#include <csignal>
+#include <filesystem>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "api/front_door.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/first_start.h"
+#include "cli/local_files.h"
+#include "http/server.h"
+#include "maintenance/housekeeper.h"
+#include "storage/data_directory.h"
+#include "storage/local_object_store.h"
+
+namespace nilas::cli {
+namespace {
+
+log::Level parse_log_level(std::string_view text) {
+  const std::string name = to_lower(text);
+  if (name == "debug") return log::Level::debug;
+  if (name == "info") return log::Level::info;
+  if (name == "warning" || name == "warn") return log::Level::warning;
+  if (name != "error") refuse("--log-level must be debug, info, warning or error, not '{}'", text);
+  return log::Level::error;
+}
+
+std::string parse_public_url(std::string_view text) {
+  std::string url = to_lower(trim(text));
+  if (url.ends_with('/')) url.pop_back();
+  const std::vector<std::string_view> parts = split(url, '/');
+  if (parts.size() != 3 || (parts[0] != "http:" && parts[0] != "https:") || !parts[1].empty() || parts[2].empty()) {
+    refuse("--public-url must be like https://nilas.example.com or http://10.0.0.5:8181, with no path, not '{}'", text);
+  }
+  return url;
+}
+
+api::Settings api_settings(const Arguments& arguments) {
+  api::Settings settings{.vended_ms =
+                             parse_duration(arguments.value("--credential-lifetime"), "--credential-lifetime")};
+  if (settings.vended_ms == 0) refuse("--credential-lifetime must be more than 0");
+  for (const std::string& url : arguments.values("--public-url")) settings.public_urls.push_back(parse_public_url(url));
+  return settings;
+}
+
+std::unique_ptr<http::TlsIdentity> tls_identity(const Arguments& arguments) {
+  if (arguments.has("--tls-cert") != arguments.has("--tls-key"))
+    refuse("Give both --tls-cert and --tls-key, or neither");
+  if (!arguments.has("--tls-cert")) return nullptr;
+  return std::make_unique<http::TlsIdentity>(arguments.value("--tls-cert"), arguments.value("--tls-key"));
+}
+
+/// Returns the signals that stop the server, blocked so that only `sigwait` sees them. Call it before any thread
+/// starts.
+sigset_t prepare_process() {
+  ::umask(S_IRWXG | S_IRWXO);
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int each : {SIGINT, SIGTERM}) sigaddset(&signals, each);
+  sigset_t blocked = signals;
+  // A closed socket and a file over the size limit are errors of one request.
+  for (const int each : {SIGPIPE, SIGXFSZ}) sigaddset(&blocked, each);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  return signals;
+}
+
+void print_how_to_connect(const storage::Folder& data, std::string_view endpoint) {
+  fmt::print(
+      "Nilas is ready at {0}\n"
+      "  Iceberg catalog  {0}/iceberg\n"
+      "  Data directory   {1}\n"
+      "  Admin key        {1}/{2}\n"
+      "For an engine's settings: nilas connect spark|pyiceberg|duckdb\n",
+      endpoint, data.path(), admin_key_file);
+  static_cast<void>(std::fflush(stdout));
+}
+
+void serve(const Arguments& arguments) {
+  log::set_level(parse_log_level(arguments.value("--log-level")));
+  const std::int64_t trash_ms = parse_duration(arguments.value("--trash-retention"), "--trash-retention");
+  api::Settings settings = api_settings(arguments);
+  const std::optional<access::KeyPair> admin_key = admin_key_from_environment();
+  const std::unique_ptr<http::TlsIdentity> tls = tls_identity(arguments);
+  const sigset_t stop_signals = prepare_process();
+
+  const storage::DataDirectory data(arguments.value("--data"));
+  const http::Listener listener(arguments.value("--listen"));
+  if (!listener.is_loopback() && !tls && !arguments.has("--allow-plain-http")) {
+    refuse(
+        "Listening on {} without TLS would send data and temporary keys over the network in the clear. Add --tls-cert "
+        "and --tls-key or, behind a TLS proxy or on a network that you trust, --allow-plain-http.",
+        arguments.value("--listen"));
+  }
+
+  storage::CatalogStore store(data.catalog_file());
+  storage::LocalObjectStore objects(data.storage_folder());
+  catalog::Catalog catalog{.store = store, .objects = objects, .trash_ms = trash_ms};
+  access::Directory directory(store, open_master_key(data.folder()));
+  maintenance::recover(catalog);
+  prepare_installation(data.folder(), catalog, directory, admin_key);
+
+  const ServerAddress address{fmt::format("{}://{}", tls ? "https" : "http", listener.local_address()),
+                              tls ? std::filesystem::absolute(arguments.value("--tls-cert")).string() : ""};
+  write_server_address(data.folder(), address);
+  api::Services services{catalog, directory, std::move(settings)};
+  api::FrontDoor front_door(services);
+  const maintenance::Housekeeper housekeeper(catalog);
+  const http::Server server(listener, tls.get(), [&](http::Request& request) { return front_door.serve(request); });
+  print_how_to_connect(data.folder(), address.endpoint);
+
+  int received = 0;
+  sigwait(&stop_signals, &received);
+  log::at(log::Level::info, "Stopping once the requests under way have ended");
+}
+
+}  // namespace
+
+CommandGroup serve_commands() {
+  Command command{
+      .options =
+          {{"--data", "The folder that holds everything; made if it is missing", Takes::value, default_data_directory},
+           {"--listen", "HOST:PORT for the catalog, the storage and the other APIs", Takes::value, "127.0.0.1:8181"},
+           {"--tls-cert", "A PEM certificate chain; read again whenever it changes"},
+           {"--tls-key", "Its PEM private key"},
+           {"--allow-plain-http", "Listen beyond loopback without TLS", Takes::nothing},
+           {"--public-url", "An address that clients use, such as a proxy's; may be repeated", Takes::values},
+           {"--trash-retention", "How long a dropped table can be restored", Takes::value, "7d"},
+           {"--credential-lifetime", "How long the keys that come with a table are good for", Takes::value, "12h"},
+           {"--log-level", "debug, which logs every request, info, warning or error", Takes::value, "info"}},
+      .examples =
+          "nilas serve\n"
+          "nilas serve --data /srv/nilas --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem",
+      .run = serve,
+      .reads_environment = true};
+  return {"serve", "Run the server", {std::move(command)}};
+}
+
+}  // namespace nilas::cli
