@@ -99,6 +99,10 @@ class TableEditor {
     if (reuse(table_->specs, spec, added_spec_id_)) return false;
     for (std::int32_t sequential_id = first_partition_field_id; const PartitionField& field : spec.fields) {
       check_field_id(field.field_id);
+      // Java cannot work out the partition type of a table that has such a spec, so Spark could no longer read it.
+      if (field.transform.kind == TransformKind::unknown) {
+        refuse("Cannot partition by the unknown transform '{}'", field.transform.unknown_name);
+      }
       if (table_->format_version == 1 && field.field_id != sequential_id++) {
         refuse("Spec does not use sequential IDs that are required in v1: '{}' has {}", field.name, field.field_id);
       }
