@@ -3,6 +3,7 @@
 #   toolchain         the compiler and the server's libraries   environment.yml
 #   runtime           Python, Java, Maven and uv                tools/pins/runtime.yml
 #   clang             clang-format and clang-tidy               tools/pins/clang.yml
+#   bench             the load generator                        tools/pins/bench.yml
 #   venv, spark-*     Python packages                           pyproject.toml
 #   classpath-*/list  jars, as a Java class path                tools/pins/pom.xml
 
