@@ -24,8 +24,9 @@ class Outcome:
         try:
             return cls(status, json.loads(text))
         except ValueError:  # The reference server answers in HTML when it cannot parse a request.
-            messages = re.findall(r"<th>MESSAGE:</th><td>(.*?)</td>", text.decode(), re.DOTALL)
-            return cls(status, {"error": {"message": messages[0] if messages else text.decode()}})
+            page = text.decode("latin-1")
+            messages = re.findall(r"<th>MESSAGE:</th><td>(.*?)</td>", page, re.DOTALL)
+            return cls(status, {"error": {"message": messages[0] if messages else page}})
 
     @property
     def accepted(self) -> bool:
