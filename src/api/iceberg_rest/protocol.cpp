@@ -11,8 +11,10 @@
 namespace nilas::api::iceberg_rest {
 namespace {
 
-std::string_view type_of(ErrorKind kind, int status) {
+std::string_view type_of(const Call& call, ErrorKind kind, int status) {
   using enum ErrorKind;
+  // Java's callers expect this type of a bad view. Elsewhere it would keep them from cleaning up after a failed commit.
+  if (kind == invalid && call.action == "CreateView") return "IllegalArgumentException";
   switch (kind) {
     case no_such_bucket: return "NoSuchWarehouseException";
     case no_such_namespace: return "NoSuchNamespaceException";
@@ -38,7 +40,7 @@ std::string_view type_of(ErrorKind kind, int status) {
 http::Response render_error(const Call& call, const Error& error) {
   const int status = error.kind() == ErrorKind::unsupported ? 406 : http::status_of(error.kind());
   const std::string message = status < 500 ? error.what() : fmt::format("{} (request {})", error.what(), call.id);
-  http::Response response = error_response(status, type_of(error.kind(), status), message);
+  http::Response response = error_response(status, type_of(call, error.kind(), status), message);
   if (error.kind() == ErrorKind::overloaded) response.set("Retry-After", "1");
   return response;
 }
