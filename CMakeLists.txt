@@ -25,3 +25,4 @@ add_subdirectory(src/api)
 add_subdirectory(src/cli)
 
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+include(cmake/not_built_yet.cmake)

@@ -4,6 +4,11 @@
 #include "catalog/catalog.h"
 #include "http/message.h"
 
+namespace nilas::maintenance {
+class Scheduler;
+class Traffic;
+}  // namespace nilas::maintenance
+
 namespace nilas::api {
 
 /// Any region is accepted in a signature; this one is given to clients that need to be told one.
@@ -20,6 +25,8 @@ struct Settings {
 struct Services {
   catalog::Catalog& catalog;
   access::Directory& directory;
+  maintenance::Scheduler& scheduler;
+  maintenance::Traffic& traffic;
   Settings settings;
 };
 
@@ -43,6 +50,9 @@ struct Exchange {
 
   /// SCHEME://HOST[:PORT] as this client reaches the server.
   [[nodiscard]] std::string endpoint() const;
+
+  /// Tells clients apart, as far as the server can: by key and address.
+  [[nodiscard]] std::string client() const { return caller.scope.key_id + ' ' + request.peer; }
 
   /// Adds this request to the audit log, as a step of the transaction that makes its change.
   void audit_change(sql::Session& session) const;

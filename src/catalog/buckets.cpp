@@ -3,6 +3,7 @@
 #include "access/grants.h"
 #include "base/error.h"
 #include "base/ids.h"
+#include "catalog/changes.h"
 #include "catalog/names.h"
 #include "catalog/tags.h"
 
@@ -65,6 +66,7 @@ void drop_bucket(Catalog& catalog, const access::Origin& origin, const Bucket& b
     }
     session.execute("DELETE FROM buckets WHERE id = ?1", {bucket.id});
     forget_tags(session, bucket.id);
+    forget_maintenance(session, bucket.id);
     access::forget_grants(session, bucket.id);
     origin.record(session, bucket.id);
   });

@@ -13,6 +13,7 @@
 namespace nilas::catalog {
 
 class MetadataFile;
+struct Draft;
 struct QueuedCommit;
 
 /// Where the commits to one table take turns.
@@ -28,6 +29,9 @@ struct Catalog {
   storage::ObjectStore& objects;
   /// How long a dropped table can be restored.
   std::int64_t trash_ms = 7 * day_ms;
+
+  /// Sees each commit once it is durable, before its reply. Set before the catalog is shared; must not throw.
+  std::function<void(const Draft&)> on_published = [](const Draft&) {};
 
   /// The latest metadata of each entry, by its id.
   LruCache<MetadataFile> metadata{limits::metadata_cache_bytes};

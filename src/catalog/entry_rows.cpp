@@ -1,6 +1,7 @@
 #include "catalog/entry_rows.h"
 
 #include "base/error.h"
+#include "catalog/changes.h"
 #include "catalog/records.h"
 
 namespace nilas::catalog {
@@ -141,6 +142,7 @@ bool store_entry(sql::Session& session, Entry& entry) {
         "UPDATE entries SET metadata_path = ?2, metadata_version = ?3, revision = ?4, updated_ms = ?5 WHERE id = ?1",
         {entry.id, entry.metadata_path, entry.metadata_version, entry.revision, entry.updated_ms});
   }
+  if (before && entry.state == EntryState::live) note_change(session, entry.id);
   return true;
 }
 

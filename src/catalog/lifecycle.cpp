@@ -3,6 +3,7 @@
 #include "access/grants.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "catalog/changes.h"
 #include "catalog/entry_rows.h"
 #include "catalog/records.h"
 #include "catalog/tags.h"
@@ -47,6 +48,7 @@ void remove_condemned(Catalog& catalog, const Entry& entry) {
     session.execute("DELETE FROM entries WHERE id = ?1", {entry.id});
     session.execute("DELETE FROM stale_records WHERE entry = ?1", {entry.id});
     forget_tags(session, entry.id);
+    forget_maintenance(session, entry.id);
     access::forget_grants(session, entry.id);
   });
   abort_stale_uploads(catalog, 0);

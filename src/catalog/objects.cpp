@@ -1,6 +1,7 @@
 #include "catalog/objects.h"
 
 #include "base/error.h"
+#include "catalog/changes.h"
 #include "catalog/entry_rows.h"
 
 namespace nilas::catalog {
@@ -118,6 +119,7 @@ Object put_object(Catalog& catalog, const ObjectAddress& address, storage::Stage
     if (condition && !row.readable() && now->readable()) condition(&now->object);
     session.execute("UPDATE objects SET state = 'live' WHERE owner = ?1 AND path = ?2",
                     {address.owner.id, address.path});
+    note_change(session, address.owner.id);
     if (also) also(session);
   });
   if (!stored) {
@@ -132,6 +134,7 @@ void delete_objects(Catalog& catalog, std::span<const ObjectAddress> addresses) 
     for (const ObjectAddress& address : addresses) {
       session.execute("UPDATE objects SET state = 'deleted' WHERE owner = ?1 AND path = ?2 AND state = 'live'",
                       {address.owner.id, address.path});
+      note_change(session, address.owner.id);
     }
   });
 }

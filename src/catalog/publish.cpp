@@ -98,7 +98,10 @@ bool publish(Catalog& catalog, std::span<Draft> drafts, const std::function<void
     drafts[i].entry = std::move(stored[i]);
     if (drafts[i].metadata) remember(catalog, {drafts[i].entry, drafts[i].metadata});
   }
-  for (const Draft& draft : drafts) refresh_record(catalog, draft.entry.id);
+  for (const Draft& draft : drafts) {
+    catalog.on_published(draft);
+    refresh_record(catalog, draft.entry.id);
+  }
   return true;
 }
 

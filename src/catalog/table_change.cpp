@@ -7,6 +7,7 @@
 #include "catalog/added_files.h"
 #include "catalog/entry_rows.h"
 #include "catalog/location.h"
+#include "iceberg/ancestry.h"
 
 namespace nilas::catalog {
 namespace {
@@ -29,14 +30,7 @@ std::optional<Entry> find_named_row(Catalog& catalog, const TableUpdate& update)
 
 bool is_in_history(const TableMetadata& table, std::string_view ref_name, std::int64_t snapshot_id) {
   const auto ref = table.refs.find(ref_name);
-  if (ref == table.refs.end()) return false;
-  std::optional<std::int64_t> wanted = ref->second.snapshot_id;
-  // A parent comes before its child, so one pass backwards follows the chain.
-  for (auto snapshot = table.snapshots.rbegin(); snapshot != table.snapshots.rend() && wanted != snapshot_id;
-       ++snapshot) {
-    if ((*snapshot)->id == wanted) wanted = (*snapshot)->parent_id;
-  }
-  return wanted == snapshot_id;
+  return ref != table.refs.end() && iceberg::descends_from(table, ref->second.snapshot_id, snapshot_id);
 }
 
 /// Whether the updates are a data commit that the table holds already. A client that is refused a repeat of its own

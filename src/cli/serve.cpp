@@ -9,16 +9,22 @@
 
 #include "api/front_door.h"
 #include "base/log.h"
+#include "base/sizes.h"
 #include "base/text.h"
 #include "cli/first_start.h"
 #include "cli/local_files.h"
 #include "http/server.h"
+#include "maintenance/compaction/traffic.h"
 #include "maintenance/housekeeper.h"
+#include "maintenance/scheduler.h"
+#include "maintenance/worker/rewrite.h"
 #include "storage/data_directory.h"
 #include "storage/local_object_store.h"
 
 namespace nilas::cli {
 namespace {
+
+constexpr std::int64_t least_worker_memory_bytes = 16 * limits::mib;
 
 log::Level parse_log_level(std::string_view text) {
   const std::string name = to_lower(text);
@@ -87,6 +93,9 @@ void print_how_to_connect(const storage::Folder& data, std::string_view endpoint
 void serve(const Arguments& arguments) {
   log::set_level(parse_log_level(arguments.value("--log-level")));
   const std::int64_t trash_ms = parse_duration(arguments.value("--trash-retention"), "--trash-retention");
+  const std::int64_t worker_memory_bytes = parse_size(arguments.value("--worker-memory"), "--worker-memory");
+  if (worker_memory_bytes < least_worker_memory_bytes)
+    refuse("--worker-memory must be {}MiB at least", least_worker_memory_bytes / limits::mib);
   api::Settings settings = api_settings(arguments);
   const std::optional<access::KeyPair> admin_key = admin_key_from_environment();
   const std::unique_ptr<http::TlsIdentity> tls = tls_identity(arguments);
@@ -111,7 +120,15 @@ void serve(const Arguments& arguments) {
   const ServerAddress address{fmt::format("{}://{}", tls ? "https" : "http", listener.local_address()),
                               tls ? std::filesystem::absolute(arguments.value("--tls-cert")).string() : ""};
   write_server_address(data.folder(), address);
-  api::Services services{catalog, directory, std::move(settings)};
+  const maintenance::Worker worker(
+      {.program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("nilas-worker"),
+       .storage_folder = data.storage_folder(),
+       .scratch_folder = data.folder().path() + "/scratch",
+       .memory_bytes = worker_memory_bytes});
+  maintenance::Traffic traffic;
+  catalog.on_published = [&](const catalog::Draft& draft) { traffic.note_published(draft); };
+  maintenance::Scheduler scheduler(catalog, worker, traffic);
+  api::Services services{catalog, directory, scheduler, traffic, std::move(settings)};
   api::FrontDoor front_door(services);
   const maintenance::Housekeeper housekeeper(catalog);
   const http::Server server(listener, tls.get(), [&](http::Request& request) { return front_door.serve(request); });
@@ -135,6 +152,7 @@ CommandGroup serve_commands() {
            {"--public-url", "An address that clients use, such as a proxy's; may be repeated", Takes::values},
            {"--trash-retention", "How long a dropped table can be restored", Takes::value, "7d"},
            {"--credential-lifetime", "How long the keys that come with a table are good for", Takes::value, "12h"},
+           {"--worker-memory", "The most memory that one compaction may take", Takes::value, "1GiB"},
            {"--log-level", "debug, which logs every request, info, warning or error", Takes::value, "info"}},
       .examples =
           "nilas serve\n"

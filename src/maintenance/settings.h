@@ -37,6 +37,8 @@ struct BucketSettings {
 };
 
 TableSettings table_settings(catalog::Catalog& catalog, const catalog::Entry& table);
+TableSettings table_settings(sql::Session& session, const catalog::Entry& table);
+BucketSettings bucket_settings(sql::Session& session, std::string_view bucket);
 BucketSettings bucket_settings(catalog::Catalog& catalog, std::string_view bucket);
 
 /// Each changes the settings as they are at that moment, and has the jobs that they govern look again.
@@ -45,5 +47,8 @@ TableSettings change_settings(catalog::Catalog& catalog, const access::Origin& o
                               const std::function<void(TableSettings&)>& change);
 BucketSettings change_settings(catalog::Catalog& catalog, const access::Origin& origin, const catalog::Bucket& bucket,
                                const std::function<void(BucketSettings&)>& change);
+
+/// A step of the transaction that brings in a table with a history, which its owner may not expect to lose.
+void switch_off_expiry(sql::Session& session, std::string_view table_id);
 
 }  // namespace nilas::maintenance

@@ -154,3 +154,34 @@ CREATE TABLE audit (
   detail TEXT NOT NULL
 );
 CREATE UNIQUE INDEX audit_by_sequence ON audit (refused, sequence);
+
+-- Tables that have changed since maintenance last looked.
+CREATE TABLE changed_tables (
+  entry TEXT PRIMARY KEY
+) WITHOUT ROWID;
+
+CREATE TABLE maintenance_settings (
+  resource TEXT PRIMARY KEY,  -- A bucket or table.
+  settings TEXT NOT NULL  -- A JSON object.
+) WITHOUT ROWID;
+
+CREATE TABLE maintenance_jobs (
+  entry TEXT NOT NULL,
+  job TEXT NOT NULL,  -- compaction, expiry, sweep
+  due_ms BIGINT,  -- NULL while there is nothing to do.
+  not_before_ms BIGINT NOT NULL,
+  running BIGINT NOT NULL,
+  failures BIGINT NOT NULL,  -- In a row.
+  last_run TEXT NOT NULL,  -- A JSON object, or empty.
+  PRIMARY KEY (entry, job)
+) WITHOUT ROWID;
+CREATE INDEX maintenance_jobs_due ON maintenance_jobs (due_ms) WHERE due_ms IS NOT NULL;
+CREATE INDEX maintenance_jobs_running ON maintenance_jobs (entry) WHERE running = 1;
+
+CREATE TABLE maintenance_runs (
+  id TEXT PRIMARY KEY,
+  entry TEXT NOT NULL,
+  ended_ms BIGINT NOT NULL,
+  run TEXT NOT NULL  -- A JSON object.
+);
+CREATE INDEX maintenance_runs_by_entry ON maintenance_runs (entry, ended_ms);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "catalog/commit.h"
 #include "catalog/entry_rows.h"
+#include "maintenance/compaction/traffic.h"
 
 namespace nilas::api::iceberg_rest {
 namespace {
@@ -40,7 +41,8 @@ catalog::TableChange authorized_change(Call& call, const catalog::EntryName& nam
 http::Response commit_table(Call& call) {
   JsonFields fields = call.fields();
   const catalog::TableChange change = authorized_change(call, name_in_path(call, table_kind), fields);
-  return metadata_reply(catalog::commit_table(call.catalog, call.origin, change));
+  catalog::Loaded committed = catalog::commit_table(call.catalog, call.origin, change);
+  return metadata_reply(call.services.traffic.after_commit(std::move(committed), change.updates, call.client()));
 }
 
 http::Response replay_commit(Call& call, std::string_view id) {
@@ -71,6 +73,8 @@ http::Response commit_transaction(Call& call) {
                                 call.origin.record(session, result);
                               }};
   catalog::commit_tables(call.catalog, origin, changes);
+  for (const catalog::TableChange& change : changes)
+    call.services.traffic.after_commit({change.table}, change.updates, call.client());
   return no_content();
 }
 

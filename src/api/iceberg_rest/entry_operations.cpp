@@ -5,6 +5,7 @@
 #include "catalog/entry_rows.h"
 #include "catalog/lifecycle.h"
 #include "catalog/register.h"
+#include "maintenance/settings.h"
 
 namespace nilas::api::iceberg_rest {
 
@@ -64,7 +65,12 @@ http::Response EntryOperations<Kind>::register_existing(Call& call) {
                                                              uri, fields.optional<bool>("overwrite").value_or(false));
   call.caller.require(access::entry_editor, target.resource());
   call.detail = uri;
-  return load_reply(call, catalog::register_entry(call.catalog, call.origin, target, space, name, uri));
+  const access::Origin origin{&call.caller, [&](sql::Session& session, std::string_view id) {
+                                if (target.state != catalog::EntryState::live)
+                                  maintenance::switch_off_expiry(session, id);
+                                call.origin.record(session, id);
+                              }};
+  return load_reply(call, catalog::register_entry(call.catalog, origin, target, space, name, uri));
 }
 
 template <EntryKind Kind>

@@ -9,6 +9,7 @@
 #include "catalog/create.h"
 #include "catalog/lifecycle.h"
 #include "http/conditions.h"
+#include "maintenance/compaction/traffic.h"
 
 namespace nilas::api::iceberg_rest {
 namespace {
@@ -44,6 +45,7 @@ SnapshotSelection selection_of(const Call& call) {
 http::Response load_table(Call& call) {
   catalog::Entry table = authorized_entry(call, table_kind, {Privilege::select});
   const SnapshotSelection selection = selection_of(call);
+  call.services.traffic.note_load(table);
   if (const std::optional<std::string_view> known = call.request.header("if-none-match")) {
     const std::string etag = load_etag(call, table, selection);
     if (http::etag_matches(*known, etag)) return {.status = 304, .headers = {{"ETag", etag}}};

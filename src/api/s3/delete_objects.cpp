@@ -1,8 +1,17 @@
 #include "api/s3/errors.h"
 #include "api/s3/payload.h"
 #include "api/s3/write_headers.h"
+#include "maintenance/compaction/traffic.h"
 
 namespace nilas::api::s3 {
+namespace {
+
+void remove(const ObjectCall& call, std::span<const catalog::ObjectAddress> addresses) {
+  catalog::delete_objects(call.catalog(), addresses);
+  for (const auto& [owner, path] : addresses) call.exchange.services.traffic.note_delete(owner, path);
+}
+
+}  // namespace
 
 http::Response delete_object(ObjectCall& call) {
   const std::optional<catalog::ObjectAddress> address = call.locate(call.key, access::Privilege::update);
@@ -10,7 +19,7 @@ http::Response delete_object(ObjectCall& call) {
     const auto object = address ? catalog::find_object(call.catalog(), address->owner, address->path) : std::nullopt;
     condition(object ? &*object : nullptr);
   }
-  if (address) catalog::delete_objects(call.catalog(), {&*address, 1});
+  if (address) remove(call, {&*address, 1});
   return {.status = 204};
 }
 
@@ -42,7 +51,7 @@ http::Response delete_objects(ObjectCall& call) {
       add_element(refusal, "Message", error.what());
     }
   }
-  if (!addresses.empty()) catalog::delete_objects(call.catalog(), addresses);
+  if (!addresses.empty()) remove(call, addresses);
   return reply.response();
 }
 

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "http/conditions.h"
+#include "maintenance/compaction/traffic.h"
 
 namespace nilas::api::s3 {
 namespace {
@@ -57,6 +58,7 @@ http::Response get_object(ObjectCall& call) {
   if (!address || !object) fail_no_such_key(call.key);
   if (request.parameter("partNumber").value_or("1") != "1") fail(ErrorKind::bad_range, "A stored object has one part");
 
+  call.exchange.services.traffic.note_read(address->owner, address->path, call.exchange.caller, call.exchange.client());
   const std::int64_t size = object->content.size;
   const http::Version version{object->content.etag, object->created_ms};
   http::Response response;

@@ -1,6 +1,7 @@
 #include "api/s3/object_call.h"
 
 #include "base/text.h"
+#include "maintenance/compaction/traffic.h"
 
 namespace nilas::api::s3 {
 
@@ -23,6 +24,7 @@ catalog::ObjectAddress ObjectCall::writable_address() const {
          "the catalog gave it.",
          bucket, key);
   }
+  exchange.services.traffic.note_upload(address->owner, address->path);
   return std::move(*address);
 }
 

@@ -87,6 +87,11 @@ class Worker {
   WorkerSettings settings_;
 };
 
+/// Whether a data file's name says that the worker wrote it.
+inline bool is_compaction_output(std::string_view path) {
+  return path.substr(path.rfind('/') + 1).starts_with("compacted-");
+}
+
 /// Why no file of the table can be rewritten exactly, as a sentence.
 std::optional<std::string> why_not_rewritable(const iceberg::TableMetadata& table);
 /// Why a data file cannot be rewritten, or a delete file applied, as a clause such as "in ORC format" or "encrypted".

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "catalog/metadata_file.h"
+#include "iceberg/manifest/manifest_reader.h"
+
+namespace nilas::maintenance {
+
+/// A live entry of a manifest, with its partition but without column statistics.
+struct LiveFile {
+  iceberg::ManifestEntry entry;
+  std::int32_t spec_id = 0;
+  /// Its place in the manifest list.
+  std::size_t manifest = 0;
+};
+
+/// Tells one file from another: several deletion vectors can share a path.
+std::string identity_of(const iceberg::ContentFile& file);
+
+/// The files of a table's current snapshot, which must exist. Delete files are held; data files are streamed.
+class TableFiles {
+ public:
+  TableFiles(catalog::Catalog& catalog, catalog::Loaded table);
+
+  [[nodiscard]] const catalog::Loaded& table() const { return table_; }
+  [[nodiscard]] const iceberg::TableMetadata& metadata() const { return table_.metadata->table(); }
+  [[nodiscard]] const iceberg::Snapshot& head() const { return *metadata().current_snapshot(); }
+  [[nodiscard]] const std::vector<iceberg::ManifestFile>& manifests() const { return manifests_; }
+  [[nodiscard]] const std::vector<LiveFile>& deletes() const { return deletes_; }
+
+  /// Visits the live files of one manifest, if it holds data.
+  void each_data_file(std::size_t manifest, const std::function<void(LiveFile&)>& visit) const;
+  /// Visits the live entries of any manifest, whole.
+  void each_whole_entry(std::size_t manifest, const std::function<void(iceberg::ManifestEntry&)>& visit) const;
+
+  /// The places in `deletes` of those that apply to a data file, by the spec's rules. With a deletion vector that is
+  /// the only position delete among them.
+  [[nodiscard]] std::vector<std::size_t> deletes_for(const LiveFile& data) const;
+
+ private:
+  void read(std::size_t manifest, iceberg::EntryParts parts, const std::function<void(LiveFile&)>& visit) const;
+  void index(std::size_t place);
+
+  catalog::Catalog& catalog_;
+  catalog::Loaded table_;
+  std::vector<iceberg::ManifestFile> manifests_;
+  std::vector<LiveFile> deletes_;
+  std::unordered_map<std::string, std::vector<std::size_t>> by_data_file_;
+  std::unordered_map<std::string, std::vector<std::size_t>> by_partition_;
+  std::vector<std::size_t> global_;
+};
+
+}  // namespace nilas::maintenance
