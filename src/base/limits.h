@@ -69,5 +69,14 @@ inline constexpr std::size_t avro_block_bytes = 128 * mib;
 inline constexpr std::size_t avro_file_bytes = 1 * gib;
 /// The memory that one decoded manifest list, one decoded manifest, or the delete files of one scan may take.
 inline constexpr std::size_t decoded_manifest_bytes = 256 * mib;
+inline constexpr std::size_t scan_filter_bytes = 8 * mib;
+inline constexpr std::size_t scan_filter_predicates = 10'000;
+inline constexpr std::size_t plan_id_bytes = 2 * kib;
+/// A reply ends with the task that takes it past this size.
+inline constexpr std::size_t scan_page_bytes = 4 * mib;
+inline constexpr std::size_t plan_tasks_per_page = 32;
+inline constexpr std::size_t manifest_cache_bytes = 64 * mib;
+inline constexpr std::size_t manifest_list_cache_bytes = 8 * mib;
+inline constexpr std::size_t delete_cache_bytes = 16 * mib;
 
 }  // namespace nilas::limits

@@ -7,6 +7,7 @@
 #include "base/keyed.h"
 #include "base/limits.h"
 #include "base/lru_cache.h"
+#include "iceberg/scan/scan_cache.h"
 #include "storage/catalog_store.h"
 #include "storage/object_store.h"
 
@@ -35,6 +36,7 @@ struct Catalog {
 
   /// The latest metadata of each entry, by its id.
   LruCache<MetadataFile> metadata{limits::metadata_cache_bytes};
+  iceberg::ScanCache scans;
   Keyed<CommitLane> lanes;
   /// By the id of an entry, upload or request.
   Keyed<std::mutex> locks;

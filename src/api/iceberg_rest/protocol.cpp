@@ -48,7 +48,7 @@ http::Response render_error(const Call& call, const Error& error) {
 const std::vector<Route>& spec_routes() {
   static const std::vector<Route> routes = [] {
     std::vector<Route> all;
-    for (const auto& group : {namespace_routes(), table_routes(), commit_routes(), view_routes()}) {
+    for (const auto& group : {namespace_routes(), table_routes(), commit_routes(), view_routes(), scan_routes()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

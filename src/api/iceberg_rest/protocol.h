@@ -15,5 +15,6 @@ std::vector<Route> namespace_routes();
 std::vector<Route> table_routes();
 std::vector<Route> commit_routes();
 std::vector<Route> view_routes();
+std::vector<Route> scan_routes();
 
 }  // namespace nilas::api::iceberg_rest
