@@ -165,11 +165,12 @@ Decompressor::~Decompressor() = default;
 std::string_view Decompressor::expand(std::string_view block) {
   check_block_size(block.size());
   switch (codec_) {
-    case Codec::deflate: return state_->expand_deflate(block);
-    case Codec::snappy: return state_->expand_snappy(block);
-    case Codec::zstandard: return state_->expand_zstandard(block);
+    case Codec::deflate: block = state_->expand_deflate(block); break;
+    case Codec::snappy: block = state_->expand_snappy(block); break;
+    case Codec::zstandard: block = state_->expand_zstandard(block); break;
     case Codec::null: break;
   }
+  check_block_size(block.size());
   return block;
 }
 

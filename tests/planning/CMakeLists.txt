@@ -1,0 +1,3 @@
+add_executable(rewrite_manifests rewrite_manifests.cpp)
+target_compile_options(rewrite_manifests PRIVATE -O0)
+target_link_libraries(rewrite_manifests PRIVATE nilas_iceberg)
