@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "api/admin/protocol.h"
 #include "api/iceberg_rest/oauth.h"
 #include "api/iceberg_rest/protocol.h"
 #include "api/s3/protocol.h"
@@ -14,6 +15,7 @@ FrontDoor::FrontDoor(Services& services)
     : services_(services),
       iceberg_rest_(iceberg_rest::protocol()),
       oauth_(iceberg_rest::oauth_protocol()),
+      admin_(admin::protocol()),
       id_prefix_(to_hex(random_bytes(4))) {}
 
 http::Response FrontDoor::serve(http::Request& request) {
@@ -36,6 +38,7 @@ http::Response FrontDoor::dispatch(Exchange exchange) const {
     const bool is_oauth = segments.size() > 1 && segments[1] == "oauth";
     return (is_oauth ? oauth_ : iceberg_rest_).serve(std::move(exchange), segments);
   }
+  if (first == "nilas") return admin_.serve(std::move(exchange), segments);
   return s3::serve(std::move(exchange));
 }
 

@@ -18,6 +18,7 @@ class FrontDoor {
   Services& services_;
   Dispatcher iceberg_rest_;
   Dispatcher oauth_;
+  Dispatcher admin_;
   std::string id_prefix_;
   std::atomic<std::uint64_t> request_count_ = 0;
 };

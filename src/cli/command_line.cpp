@@ -58,7 +58,9 @@ int run_command_line(std::span<const CommandGroup> groups, int argc, char** argv
   app.set_version_flag("--version", "nilas " NILAS_VERSION);
   app.require_subcommand(1);
   for (const CommandGroup& group : groups) {
-    CLI::App& noun = *app.add_subcommand(std::string(group.noun), std::string(group.summary));
+    const std::string name(group.noun);
+    CLI::App* existing = app.get_subcommand_no_throw(name);
+    CLI::App& noun = existing != nullptr ? *existing : *app.add_subcommand(name, std::string(group.summary));
     for (const Command& command : group.commands) {
       if (!command.verb.empty()) noun.require_subcommand(1);
       add_command(

@@ -1,8 +1,12 @@
 #include "cli/command_line.h"
+#include "cli/connect.h"
 #include "cli/serve.h"
 
 int main(int argc, char** argv) {
   using namespace nilas::cli;
-  const std::vector<CommandGroup> groups{serve_commands()};
+  // Groups with the same noun are joined.
+  std::vector<CommandGroup> groups;
+  groups.push_back(serve_commands());
+  groups.push_back(connect_commands());
   return run_command_line(groups, argc, argv);
 }

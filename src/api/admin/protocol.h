@@ -1,0 +1,14 @@
+#pragma once
+
+#include "api/call.h"
+
+/// What the S3 Tables API lacks, at /nilas/v1; docs/openapi.yaml describes it. Fields are camelCase, times are written
+/// by `iso_time`, and a resource goes by its name as the command line spells it.
+namespace nilas::api::admin {
+
+Protocol protocol();
+
+// Each file of routes gives its own, with whole paths.
+std::vector<Route> trash_routes();
+
+}  // namespace nilas::api::admin

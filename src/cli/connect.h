@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace nilas::cli {
+
+CommandGroup connect_commands();
+
+}  // namespace nilas::cli
