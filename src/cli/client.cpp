@@ -100,7 +100,6 @@ Client::Client(const Arguments& arguments)
   set(curl, CURLOPT_USERNAME, connection_.key.id.c_str());
   set(curl, CURLOPT_PASSWORD, connection_.key.secret.c_str());
   set(curl, CURLOPT_USERAGENT, "nilas");
-  set(curl, CURLOPT_PATH_AS_IS, 1L);
   set(curl, CURLOPT_CONNECTTIMEOUT, connect_seconds);
   set(curl, CURLOPT_TCP_KEEPALIVE, 1L);
   set(curl, CURLOPT_WRITEFUNCTION, receive);
