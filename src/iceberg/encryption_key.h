@@ -11,6 +11,8 @@ struct EncryptionKey {
   std::string id;
   /// The whole entry, serialized.
   std::string json_text;
+
+  bool operator==(const EncryptionKey&) const = default;
 };
 
 /// Throws `invalid`.

@@ -19,7 +19,8 @@ HistoryEditor::HistoryEditor(TableMetadata& table, std::int64_t now_ms)
       first_added_(table.snapshots.size()),
       positions_(table.snapshots.size() + 1),
       statistics_(table.statistics),
-      partition_statistics_(table.partition_statistics) {
+      partition_statistics_(table.partition_statistics),
+      keys_(table.encryption_keys) {
   for (std::size_t position = 0; const SnapshotPtr& snapshot : table.snapshots) positions_[snapshot->id] = position++;
   for (const auto& [name, ref] : table.refs) ref_names_.emplace(ref.snapshot_id, name);
 }
@@ -100,57 +101,40 @@ bool HistoryEditor::apply(const RemoveSnapshotRef& update) {
   return table_->refs.erase(update.name) > 0;
 }
 
-// The log never runs backwards or far ahead: Java would refuse to load the table, or to commit to it, after one commit
-// from a client with a wrong clock.
+// The log never runs far ahead, or backwards: after one commit from a client with a wrong clock, Java would refuse to
+// commit to the table, or to load it.
 void HistoryEditor::log_current(const Snapshot& snapshot, bool is_added) {
   if (is_added) added_to_main_.insert(snapshot.id);
   const bool is_plausible = snapshot.timestamp_ms <= now_ms_ + log_tolerance_ms;
-  const std::int64_t wanted_ms = is_added && is_plausible ? snapshot.timestamp_ms : now_ms_;
-  std::vector<SnapshotLogEntry>& log = table_->snapshot_log;
-  log.push_back(
-      {.timestamp_ms = std::max(wanted_ms, log.empty() ? 0 : log.back().timestamp_ms), .snapshot_id = snapshot.id});
+  new_log_.push_back(
+      {.timestamp_ms = is_added && is_plausible ? snapshot.timestamp_ms : now_ms_, .snapshot_id = snapshot.id});
 }
 
-void HistoryEditor::prune_log() {
+void HistoryEditor::finish_log() {
   std::vector<SnapshotLogEntry>& log = table_->snapshot_log;
-  if (removed_any_) {
-    erase_through_last(log, [&](const SnapshotLogEntry& entry) { return !positions_.contains(entry.snapshot_id); });
-  }
+  std::int64_t latest_ms = log.empty() ? 0 : log.back().timestamp_ms;
+  const auto is_gone = [&](const SnapshotLogEntry& entry) { return !positions_.contains(entry.snapshot_id); };
+  if (removed_any_) erase_through_last(log, is_gone);
+
   // No reader ever saw the snapshots that this request both added and moved past.
   const auto main = table_->refs.find(main_branch);
   if (main != table_->refs.end()) added_to_main_.erase(main->second.snapshot_id);
-  if (added_to_main_.empty()) return;
-  std::erase_if(log, [&](const SnapshotLogEntry& entry) { return added_to_main_.contains(entry.snapshot_id); });
+  for (const SnapshotLogEntry& entry : new_log_) {
+    if (is_gone(entry)) {
+      log.clear();
+    } else if (!added_to_main_.contains(entry.snapshot_id)) {
+      latest_ms = std::max(latest_ms, entry.timestamp_ms);
+      log.push_back({.timestamp_ms = latest_ms, .snapshot_id = entry.snapshot_id});
+    }
+  }
 }
 
 void HistoryEditor::finish() {
-  prune_log();
+  finish_log();
   if (removed_any_) std::erase(table_->snapshots, nullptr);
   statistics_.finish();
   partition_statistics_.finish();
-}
-
-HistoryEditor::StatisticsList::StatisticsList(std::vector<StatisticsFile>& files) : files_(&files) {
-  for (std::size_t position = 0; const StatisticsFile& file : files) positions_[file.snapshot_id] = position++;
-}
-
-bool HistoryEditor::StatisticsList::set(const StatisticsFile& file) {
-  const auto found = positions_.find(file.snapshot_id);
-  if (found != positions_.end() && (*files_)[found->second] == file) return false;
-  positions_[file.snapshot_id] = files_->size();
-  files_->push_back(file);
-  return true;
-}
-
-void HistoryEditor::StatisticsList::finish() {
-  std::vector<StatisticsFile> kept;
-  kept.reserve(positions_.size());
-  for (std::size_t position = 0; position < files_->size(); ++position) {
-    StatisticsFile& file = (*files_)[position];
-    const auto found = positions_.find(file.snapshot_id);
-    if (found != positions_.end() && found->second == position) kept.push_back(std::move(file));
-  }
-  *files_ = std::move(kept);
+  keys_.finish();
 }
 
 }  // namespace nilas::iceberg

@@ -9,12 +9,13 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "iceberg/keyed_list.h"
 #include "iceberg/update.h"
 
 namespace nilas::iceberg {
 
-/// Applies one request's updates of snapshots, refs and statistics. Once it has indexed the table, an update takes
-/// time by its own size only. The table's snapshots, statistics and snapshot log are unusable until `finish`.
+/// Applies one request's updates of the lists that grow with a table's history: snapshots, refs, statistics and keys.
+/// Once it has indexed them, an update takes time by its own size only. Those lists are unusable until `finish`.
 class HistoryEditor {
  public:
   HistoryEditor(TableMetadata& table, std::int64_t now_ms);
@@ -28,27 +29,16 @@ class HistoryEditor {
   bool apply(const RemoveStatistics& update) { return statistics_.remove(update.snapshot_id); }
   bool apply(const SetPartitionStatistics& update) { return partition_statistics_.set(update.file); }
   bool apply(const RemovePartitionStatistics& update) { return partition_statistics_.remove(update.snapshot_id); }
+  bool apply(const AddEncryptionKey& update) { return !keys_.contains(update.key.id) && keys_.set(update.key); }
+  bool apply(const RemoveEncryptionKey& update) { return keys_.remove(update.key_id); }
 
   void finish();
 
  private:
-  /// One of the table's lists of statistics, with at most one file for a snapshot.
-  class StatisticsList {
-   public:
-    explicit StatisticsList(std::vector<StatisticsFile>& files);
-    bool set(const StatisticsFile& file);
-    bool remove(std::int64_t snapshot_id) { return positions_.erase(snapshot_id) > 0; }
-    void finish();
-
-   private:
-    std::vector<StatisticsFile>* files_;
-    boost::unordered_flat_map<std::int64_t, std::size_t> positions_;
-  };
-
   void advance_sequence_number(const Snapshot& snapshot);
   void advance_row_id(const Snapshot& snapshot);
   void log_current(const Snapshot& snapshot, bool is_added);
-  void prune_log();
+  void finish_log();
 
   TableMetadata* table_;
   std::int64_t now_ms_;
@@ -58,9 +48,11 @@ class HistoryEditor {
   /// Every name that each snapshot has had in this request, so some may have moved on.
   std::unordered_multimap<std::int64_t, std::string> ref_names_;
   std::unordered_set<std::int64_t> added_to_main_;
+  std::vector<SnapshotLogEntry> new_log_;
   bool removed_any_ = false;
-  StatisticsList statistics_;
-  StatisticsList partition_statistics_;
+  KeyedList<StatisticsFile, &StatisticsFile::snapshot_id> statistics_;
+  KeyedList<StatisticsFile, &StatisticsFile::snapshot_id> partition_statistics_;
+  KeyedList<EncryptionKey, &EncryptionKey::id> keys_;
 };
 
 }  // namespace nilas::iceberg

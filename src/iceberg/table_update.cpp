@@ -138,17 +138,6 @@ class TableEditor {
     return assign(table_->default_sort_order_id, resolve_id(update.order_id, added_order_id_, "sort order"));
   }
 
-  bool apply(const AddEncryptionKey& update) {
-    if (std::ranges::contains(table_->encryption_keys, update.key.id, &EncryptionKey::id)) return false;
-    table_->encryption_keys.push_back(update.key);
-    return true;
-  }
-
-  bool apply(const RemoveEncryptionKey& update) {
-    return std::erase_if(table_->encryption_keys, [&](const EncryptionKey& key) { return key.id == update.key_id; }) >
-           0;
-  }
-
   template <typename HistoryUpdate>
   bool apply(const HistoryUpdate& update) {
     if (!history_) history_.emplace(*table_, now_ms_);

@@ -58,7 +58,7 @@ TEST(TableUpdate, ACommitSharesTheSnapshotsOfItsBase) {
 }
 
 TEST(TableUpdate, TheLogOmitsSnapshotsThatOneRequestMovedPast) {
-  const TableMetadata table = updated(sample_table(), append(1, 1100) + "," + append(2, 1200));
+  const TableMetadata table = updated(sample_table(), append(1, 1300) + "," + append(2, 1200));
   EXPECT_THAT(log_of(table), ElementsAre(Pair(2, 1200)));
   EXPECT_THAT(log_of(updated(table, set_branch("main", 1))), ElementsAre(Pair(2, 1200), Pair(1, later_ms)));
 }
@@ -111,6 +111,7 @@ TEST(TableUpdate, OldSpecsMustStayReadable) {
   EXPECT_EQ(updated(table, only_column(1, "id", "long")).specs.size(), 2);
   EXPECT_THAT(refuses(table, only_column(3, "seen", "string")), refused(ErrorKind::invalid, "Invalid source type"));
   EXPECT_THAT(refuses(table, only_column(4, "seen_day", "int")), refused(ErrorKind::invalid, "name of a column"));
+  EXPECT_THAT(refuses(table, add_spec("z", "hilbert", 3, 1001)), refused(ErrorKind::invalid, "unknown transform"));
   EXPECT_THAT(refuses(table, add_spec("h", "hour", 3, 1000)), refused(ErrorKind::invalid, "Conflicting partition"));
 }
 
