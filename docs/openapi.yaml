@@ -71,6 +71,297 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Entry"}
         default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/whoami:
+    get:
+      operationId: WhoAmI
+      summary: Say who the caller is
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Identity"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/users:
+    get:
+      operationId: ListUsers
+      summary: List the users
+      description: For admins.
+      responses:
+        "200":
+          description: All of them, by name.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Users"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: CreateUser
+      summary: Make a user with one key
+      description: For admins, under the rules of CreateKey.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewUser"}
+      responses:
+        "200":
+          description: The user and its key.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UserWithKey"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/users/{user}:
+    parameters:
+      - {$ref: "#/components/parameters/User"}
+    get:
+      operationId: GetUser
+      summary: Show one user
+      description: For admins.
+      responses:
+        "200":
+          description: The user.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/User"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: DeleteUser
+      summary: Delete a user with its keys and grants
+      description: For admins.
+      parameters:
+        - {$ref: "#/components/parameters/Force"}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/users/{user}/disable:
+    parameters:
+      - {$ref: "#/components/parameters/User"}
+    post:
+      operationId: DisableUser
+      summary: Stop a user's keys and temporary credentials from working
+      description: For admins.
+      parameters:
+        - {$ref: "#/components/parameters/Force"}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/users/{user}/enable:
+    parameters:
+      - {$ref: "#/components/parameters/User"}
+    post:
+      operationId: EnableUser
+      summary: Let a disabled user in again
+      description: For admins.
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/roles:
+    get:
+      operationId: ListRoles
+      summary: List the roles
+      description: For admins.
+      responses:
+        "200":
+          description: All of them, by name.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Roles"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: CreateRole
+      summary: Make a role
+      description: For admins.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewRole"}
+      responses:
+        "200":
+          description: The role.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Role"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/roles/{role}:
+    parameters:
+      - {$ref: "#/components/parameters/Role"}
+    get:
+      operationId: GetRole
+      summary: Show one role
+      description: For admins.
+      responses:
+        "200":
+          description: The role.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Role"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: DeleteRole
+      summary: Delete a role with its grants
+      description: For admins.
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/roles/{role}/members/{user}:
+    parameters:
+      - {$ref: "#/components/parameters/Role"}
+      - {$ref: "#/components/parameters/User"}
+    put:
+      operationId: AddRoleMember
+      summary: Add a user to a role
+      description: For admins.
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: RemoveRoleMember
+      summary: Take a user out of a role
+      description: For admins.
+      parameters:
+        - {$ref: "#/components/parameters/Force"}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/keys:
+    get:
+      operationId: ListKeys
+      summary: List a user's keys, without their secrets
+      description: For the user itself, and for admins.
+      parameters:
+        - {name: user, in: query, schema: {type: string}, description: "The default is the caller."}
+      responses:
+        "200":
+          description: The keys, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Keys"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: CreateKey
+      summary: Make a key
+      description: >
+        For the user itself, and for admins. The request must be signed with a long-term key, and the new key expires no
+        later than that one.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewKey"}
+      responses:
+        "200":
+          description: The key. Its secret is never shown again.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/KeyWithSecret"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/keys/{key}:
+    parameters:
+      - {$ref: "#/components/parameters/Key"}
+    delete:
+      operationId: DeleteKey
+      summary: Delete a key, and end the temporary credentials that came from it
+      description: For the user itself, and for admins.
+      parameters:
+        - {$ref: "#/components/parameters/Force"}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/grants:
+    get:
+      operationId: ListGrants
+      summary: List grants
+      description: >
+        With neither `on` nor `to`, the caller's own, or all of them for an admin. To see those of others takes `grant`
+        on `on`, or an admin.
+      parameters:
+        - {name: "on", in: query, schema: {type: string}, description: "Only those that hold here, inherited ones included."}
+        - {name: to, in: query, schema: {type: string}, description: "Only this role's, or this user's and its roles'."}
+        - {$ref: "#/components/parameters/Kind"}
+      responses:
+        "200":
+          description: The grants.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Grants"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/grants/explain:
+    get:
+      operationId: ExplainGrant
+      summary: Say why a user or role may or may not do a thing
+      description: To ask about others takes `grant` on `on`.
+      parameters:
+        - {name: privilege, in: query, required: true, schema: {type: string}, description: "A privilege or a preset."}
+        - {name: "on", in: query, required: true, schema: {type: string}, description: "A name or an id."}
+        - {name: to, in: query, schema: {type: string}, description: "The default is the caller."}
+        - {$ref: "#/components/parameters/Kind"}
+      responses:
+        "200":
+          description: The decision, and the grants that bear on it.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Explanation"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/grants/add:
+    post:
+      operationId: AddGrant
+      summary: Give a privilege or a preset
+      description: Takes `grant` and the privileges themselves on `on`.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/GrantChange"}
+      responses:
+        "200":
+          description: What was given.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/GrantResult"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/grants/remove:
+    post:
+      operationId: RemoveGrant
+      summary: Take a privilege or a preset back from where it was given
+      description: Takes `grant` and the privileges themselves on `on`.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/GrantChange"}
+      responses:
+        "200":
+          description: What was there to remove.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/GrantResult"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/audit:
+    get:
+      operationId: ReadAudit
+      summary: Read the audit log, newest first
+      description: For admins.
+      parameters:
+        - {name: who, in: query, schema: {type: string}, description: "A user's name."}
+        - {name: subject, in: query, schema: {type: string}, description: "The start of the subject."}
+        - {name: since, in: query, schema: {type: string}, description: "A length of time, such as 15m or 7d."}
+        - {name: refused, in: query, schema: {type: boolean}, description: "Only refusals."}
+        - {name: before, in: query, schema: {type: integer}, description: "The nextBefore of the last page."}
+        - {name: limit, in: query, schema: {type: integer}, description: "100 by default, 10000 at most."}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AuditPage"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/routes:
+    get:
+      operationId: ListRoutes
+      summary: List the operations of every protocol that this server has
+      responses:
+        "200":
+          description: The routes.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Routes"}
+        default: {$ref: "#/components/responses/Error"}
 
 components:
   securitySchemes:
@@ -93,6 +384,31 @@ components:
       in: path
       required: true
       schema: {type: string, format: uuid}
+    User:
+      name: user
+      in: path
+      required: true
+      schema: {type: string}
+    Role:
+      name: role
+      in: path
+      required: true
+      schema: {type: string}
+    Key:
+      name: key
+      in: path
+      required: true
+      schema: {type: string}
+    Force:
+      name: force
+      in: query
+      description: Must be true for a change that takes the caller's own access away.
+      schema: {type: boolean}
+    Kind:
+      name: kind
+      in: query
+      description: What `on` means, when a namespace and a table or view share the name.
+      schema: {$ref: "#/components/schemas/Kind"}
 
   responses:
     Error:
@@ -130,3 +446,157 @@ components:
             bytes: {type: integer, description: The space that its files take.}
             removedAt: {type: string, format: date-time}
             expiresAt: {type: string, format: date-time, description: Absent for an unregistered table.}
+    Identity:
+      type: object
+      required: [user, admin, roles, assumedRole, accessKeyId, temporary, expiresAt]
+      properties:
+        user: {type: string}
+        admin: {type: boolean}
+        roles: {type: array, items: {type: string}}
+        assumedRole: {type: [string, "null"]}
+        accessKeyId: {type: string, description: "The long-term key that the credential is, or came from."}
+        temporary: {type: boolean}
+        expiresAt: {type: [string, "null"], format: date-time}
+    User:
+      type: object
+      required: [name, disabled, roles, createdAt]
+      properties:
+        name: {type: string}
+        disabled: {type: boolean}
+        roles: {type: array, items: {type: string}}
+        createdAt: {type: string, format: date-time}
+    Users:
+      type: object
+      required: [users]
+      properties:
+        users: {type: array, items: {$ref: "#/components/schemas/User"}}
+    NewUser:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        expiresIn: {type: string, description: "The key's lifetime, such as 12h or 90d."}
+    UserWithKey:
+      allOf:
+        - {$ref: "#/components/schemas/User"}
+        - {$ref: "#/components/schemas/KeyWithSecret"}
+    Role:
+      type: object
+      required: [name, members, createdAt]
+      properties:
+        name: {type: string}
+        members: {type: array, items: {type: string}}
+        createdAt: {type: string, format: date-time}
+    Roles:
+      type: object
+      required: [roles]
+      properties:
+        roles: {type: array, items: {$ref: "#/components/schemas/Role"}}
+    NewRole:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+    Key:
+      type: object
+      required: [accessKeyId, user, createdAt, expiresAt, lastUsedAt]
+      properties:
+        accessKeyId: {type: string}
+        user: {type: string}
+        createdAt: {type: string, format: date-time}
+        expiresAt: {type: [string, "null"], format: date-time}
+        lastUsedAt: {type: [string, "null"], format: date-time, description: To within a minute.}
+    Keys:
+      type: object
+      required: [keys]
+      properties:
+        keys: {type: array, items: {$ref: "#/components/schemas/Key"}}
+    NewKey:
+      type: object
+      properties:
+        user: {type: string, description: "The default is the caller."}
+        expiresIn: {type: string, description: "The key's lifetime, such as 12h or 90d."}
+    KeyWithSecret:
+      allOf:
+        - {$ref: "#/components/schemas/Key"}
+        - type: object
+          required: [secretAccessKey]
+          properties:
+            secretAccessKey: {type: string}
+    Kind: {enum: [bucket, namespace, table, view]}
+    Privilege: {enum: [describe, select, update, alter, drop, create-namespace, create-table, create-view, grant]}
+    Grant:
+      type: object
+      required: [to, toKind, "on", kind, id, state, privileges]
+      properties:
+        to: {type: string}
+        toKind: {enum: [user, role]}
+        "on": {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        id: {type: string, format: uuid}
+        state: {type: string, description: "Other than live for a table or view in the trash."}
+        privileges: {type: array, items: {$ref: "#/components/schemas/Privilege"}}
+    Grants:
+      type: object
+      required: [grants]
+      properties:
+        grants: {type: array, items: {$ref: "#/components/schemas/Grant"}}
+    GrantChange:
+      type: object
+      required: [privilege, "on", to]
+      properties:
+        privilege: {type: string, description: "A privilege, or one of reader, editor and all."}
+        "on": {type: string, description: "The name or the id of a bucket, namespace, table or view."}
+        to: {type: string, description: "A user or a role."}
+        kind: {$ref: "#/components/schemas/Kind"}
+    GrantResult:
+      type: object
+      required: [to, "on", privileges, holds]
+      properties:
+        to: {type: string}
+        "on": {type: string}
+        privileges: {type: array, items: {$ref: "#/components/schemas/Privilege"}}
+        holds: {type: array, items: {$ref: "#/components/schemas/Privilege"}, description: All that holds there now.}
+    Explanation:
+      type: object
+      required: [to, "on", allowed, admin, disabled, missing, grants]
+      properties:
+        to: {type: string}
+        "on": {type: string}
+        allowed: {type: boolean}
+        admin: {type: boolean}
+        disabled: {type: boolean}
+        missing: {type: array, items: {$ref: "#/components/schemas/Privilege"}}
+        grants: {type: array, items: {$ref: "#/components/schemas/Grant"}}
+    AuditEntry:
+      type: object
+      required: [id, time, refused, who, accessKeyId, address, action, subject, detail]
+      properties:
+        id: {type: integer}
+        time: {type: string, format: date-time}
+        refused: {type: boolean}
+        who: {type: string, description: "Empty when the request did not prove who sent it."}
+        accessKeyId: {type: string}
+        address: {type: string}
+        action: {type: string}
+        subject: {type: string}
+        detail: {type: string}
+    AuditPage:
+      type: object
+      required: [entries, nextBefore]
+      properties:
+        entries: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+        nextBefore: {type: [integer, "null"]}
+    Route:
+      type: object
+      required: [protocol, method, path, action]
+      properties:
+        protocol: {type: string}
+        method: {type: string}
+        path: {type: string}
+        action: {type: string, description: "As the audit log names it."}
+    Routes:
+      type: object
+      required: [routes]
+      properties:
+        routes: {type: array, items: {$ref: "#/components/schemas/Route"}}

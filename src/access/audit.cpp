@@ -1,5 +1,6 @@
 #include "access/audit.h"
 
+#include "access/caller.h"
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -12,6 +13,14 @@ std::string field(std::string_view text) {
 }
 
 }  // namespace
+
+AuditEntry local_change(std::string action, std::string subject, std::string detail) {
+  return {.who = Caller::server().user_name,
+          .address = "local",
+          .action = std::move(action),
+          .subject = std::move(subject),
+          .detail = std::move(detail)};
+}
 
 void append_audit(sql::Session& session, const AuditEntry& entry) {
   const std::int64_t refused = entry.refused ? 1 : 0;

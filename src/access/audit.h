@@ -22,6 +22,9 @@ struct AuditEntry {
   std::string detail;
 };
 
+/// For a change that is made on the data directory, and not through a request.
+AuditEntry local_change(std::string action, std::string subject, std::string detail);
+
 /// Adds an entry, timed now, and drops the oldest of its kind past the limit. Long fields are cut.
 void append_audit(sql::Session& session, const AuditEntry& entry);
 

@@ -1,7 +1,7 @@
 #include "access/directory.h"
 
+#include "access/installation.h"
 #include "base/clock.h"
-#include "base/encoding.h"
 #include "base/error.h"
 #include "base/log.h"
 
@@ -20,11 +20,9 @@ std::int64_t access_revision(sql::Session& session) {
 
 Directory::Directory(storage::CatalogStore& store, MasterKey master)
     : store_(store), master_(std::move(master)), keys_(remembered_keys), rights_(remembered_grants) {
-  const std::string check = to_hex(master_.derive("check", ""));
   store_.write([&](sql::Session& session) {
-    const auto stored = session.one("SELECT master_key_check FROM installation", {}, &sql::Row::text);
-    if (!stored) session.execute("INSERT INTO installation VALUES (?1, 1)", {check});
-    if (stored.value_or(check) != check) {
+    if (!has_master_key(session)) adopt_master_key(session, master_);
+    if (!is_master_key(session, master_)) {
       refuse(
           "The master key is not the one that protects this installation's secrets. Put the right one back in "
           "master.key or NILAS_MASTER_KEY. If it is lost, 'nilas data recover-admin --forget-keys' starts over with "
@@ -44,10 +42,11 @@ std::shared_ptr<const OpenKey> Directory::find_key(std::string_view id) {
       key->user_name = row.text();
       key->user_disabled = row.integer() != 0;
       key->expires_ms = row.optional_integer();
+      key->last_used_ms = row.optional_integer().value_or(0);
       return key;
     };
     auto key = session.one(
-        "SELECT k.sealed_secret, p.id, p.name, p.disabled, k.expires_ms "
+        "SELECT k.sealed_secret, p.id, p.name, p.disabled, k.expires_ms, k.last_used_ms "
         "FROM access_keys k JOIN principals p ON p.id = k.principal WHERE k.id = ?1",
         {id}, read_key);
     if (key) keys_.put(id, *key);

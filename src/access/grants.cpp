@@ -3,12 +3,12 @@
 namespace nilas::access {
 namespace {
 
-std::vector<Grant> read_grants(sql::Session& session, std::string_view column, std::string_view id) {
+std::vector<Grant> read_grants(sql::Session& session, std::string_view condition, sql::Parameters parameters) {
   const std::string statement =
-      "SELECT p.name, p.kind, g.resource, g.privilege FROM grants g JOIN principals p ON p.id = g.principal WHERE g." +
-      std::string(column) + " = ?1 ORDER BY p.name, g.resource";
+      "SELECT p.name, p.kind, g.resource, g.privilege FROM grants g JOIN principals p ON p.id = g.principal " +
+      std::string(condition) + " ORDER BY p.name, g.resource";
   std::vector<Grant> grants;
-  session.each(statement, {id}, [&](sql::Row& row) {
+  session.each(statement, parameters, [&](sql::Row& row) {
     Grant grant{row.text(), row.text() == "role" ? PrincipalKind::role : PrincipalKind::user, row.text(),
                 parse_privileges(row.text())};
     if (grants.empty() || grants.back().principal_name != grant.principal_name ||
@@ -55,11 +55,15 @@ void forget_grants(sql::Session& session, std::string_view resource_id) {
 }
 
 std::vector<Grant> grants_on(sql::Session& session, std::string_view resource_id) {
-  return read_grants(session, "resource", resource_id);
+  return read_grants(session, "WHERE g.resource = ?1", {resource_id});
 }
 
 std::vector<Grant> grants_to(sql::Session& session, std::string_view principal_id) {
-  return read_grants(session, "principal", principal_id);
+  return read_grants(session, "WHERE g.principal = ?1", {principal_id});
+}
+
+std::vector<Grant> all_grants(sql::Session& session) {
+  return read_grants(session, "", {});
 }
 
 }  // namespace nilas::access

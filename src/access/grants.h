@@ -26,5 +26,6 @@ void forget_grants(sql::Session& session, std::string_view resource_id);
 
 std::vector<Grant> grants_on(sql::Session& session, std::string_view resource_id);
 std::vector<Grant> grants_to(sql::Session& session, std::string_view principal_id);
+std::vector<Grant> all_grants(sql::Session& session);
 
 }  // namespace nilas::access

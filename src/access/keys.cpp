@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cctype>
 
+#include "access/audit.h"
 #include "access/token.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/ids.h"
-#include "base/limits.h"
+#include "base/text.h"
 
 namespace nilas::access {
 namespace {
@@ -68,6 +69,7 @@ std::vector<KeyInfo> list_keys(sql::Session& session, const Principal& user) {
 
 void delete_key(sql::Session& session, std::string_view id) {
   session.execute("DELETE FROM access_keys WHERE id = ?1", {id});
+  check_an_admin_remains(session);
   note_access_change(session);
 }
 
@@ -78,11 +80,18 @@ void install_admin_key(sql::Session& session, const MasterKey& master, const Key
   if (const std::optional<KeyInfo> taken = find_key_info(session, key.id); taken && taken->user_name != user.name) {
     refuse("The access key {} belongs to the user {}; choose another id for the admin's", key.id, taken->user_name);
   }
+  const bool was_shut_out = user.disabled || !read_rights(session, user.id).admin;
+  std::vector<std::string> ended;
+  for (const KeyInfo& old : list_keys(session, user)) {
+    if (!was_shut_out && old.id != replaced && old.id != key.id) continue;
+    session.execute("DELETE FROM access_keys WHERE id = ?1", {old.id});
+    ended.push_back(old.id);
+  }
   set_disabled(session, user, false);
   set_membership(session, role, user, true);
-  delete_key(session, replaced);
-  delete_key(session, key.id);
   add_key(session, master, user, key, std::nullopt);
+  append_audit(session, local_change("InstallAdminKey", "user " + user.name,
+                                     key.id + (ended.empty() ? "" : " in place of " + join(ended, ", "))));
 }
 
 }  // namespace nilas::access

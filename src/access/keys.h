@@ -29,10 +29,12 @@ KeyInfo add_key(sql::Session& session, const MasterKey& master, const Principal&
                 std::optional<std::int64_t> expires_ms);
 std::optional<KeyInfo> find_key_info(sql::Session& session, std::string_view id);
 std::vector<KeyInfo> list_keys(sql::Session& session, const Principal& user);
+/// Throws `invalid` rather than delete the last lasting key of the last admin.
 void delete_key(sql::Session& session, std::string_view id);
 
 /// Makes `key` a key of the user `admin`, enabled and in the admin role; creates the user and the role if need be.
-/// `replaced`, if not empty, is the id of a key that this one supersedes.
+/// `replaced`, if not empty, is the id of a key that this one supersedes. If the user was disabled or out of the role,
+/// it supersedes them all: they must not come back to life. The change goes to the audit log.
 void install_admin_key(sql::Session& session, const MasterKey& master, const KeyPair& key, std::string_view replaced);
 
 }  // namespace nilas::access

@@ -28,17 +28,14 @@ void check_name(std::string_view name) {
     refuse("'{}' cannot name a user or role: use up to {} letters, digits and _-.@+=, not starting with - or .", name,
            name_bytes);
   }
-  if (name == Caller::server().user_name) refuse("The name {} is reserved for the server itself", name);
 }
 
-void finish_change(sql::Session& session) {
-  if (!session.exists("SELECT 1 FROM principals r JOIN memberships m ON m.role = r.id JOIN principals u ON u.id = "
-                      "m.member WHERE r.name = ?1 AND u.disabled = 0 LIMIT 1",
-                      {admin_role})) {
-    refuse("That would leave the role {0} with no enabled member. Add another first: nilas role add {0} USER",
-           admin_role);
+/// The built-in names are taken in every case of their letters, so that no look-alike can be made.
+void check_not_built_in(PrincipalKind kind, std::string_view name) {
+  if (name == (kind == PrincipalKind::user ? admin_user : admin_role)) return;
+  for (const std::string_view reserved : {admin_user, admin_role, std::string_view(Caller::server().user_name)}) {
+    if (equals_ignoring_case(name, reserved)) refuse("The name {} is reserved; choose another", name);
   }
-  note_access_change(session);
 }
 
 }  // namespace
@@ -65,6 +62,7 @@ std::vector<Principal> list_principals(sql::Session& session, PrincipalKind kind
 
 Principal create_principal(sql::Session& session, PrincipalKind kind, std::string_view name) {
   check_name(name);
+  check_not_built_in(kind, name);
   if (const std::optional<Principal> other = find_principal(session, name)) {
     fail(ErrorKind::already_exists, "There is already a {} named '{}'", name_of(other->kind), name);
   }
@@ -76,27 +74,42 @@ Principal create_principal(sql::Session& session, PrincipalKind kind, std::strin
 
 void delete_principal(sql::Session& session, const Principal& principal) {
   if (principal.name == admin_role) refuse("The role {} is built in and cannot be deleted", admin_role);
+  if (principal.name == admin_user) {
+    refuse("The user {0} is built in and cannot be deleted. To stop its use: nilas user disable {0}", admin_user);
+  }
   session.execute("DELETE FROM principals WHERE id = ?1", {principal.id});
   session.execute("DELETE FROM memberships WHERE member = ?1 OR role = ?1", {principal.id});
   session.execute("DELETE FROM access_keys WHERE principal = ?1", {principal.id});
   session.execute("DELETE FROM grants WHERE principal = ?1", {principal.id});
-  finish_change(session);
+  check_an_admin_remains(session);
+  note_access_change(session);
 }
 
 void set_disabled(sql::Session& session, const Principal& user, bool disabled) {
   session.execute("UPDATE principals SET disabled = ?2 WHERE id = ?1", {user.id, std::int64_t{disabled}});
-  if (disabled) {
-    finish_change(session);
-  } else {
-    note_access_change(session);
-  }
+  if (disabled) check_an_admin_remains(session);
+  note_access_change(session);
 }
 
 void set_membership(sql::Session& session, const Principal& role, const Principal& user, bool member) {
   session.execute(member ? "INSERT INTO memberships VALUES (?1, ?2) ON CONFLICT DO NOTHING"
                          : "DELETE FROM memberships WHERE member = ?1 AND role = ?2",
                   {user.id, role.id});
-  finish_change(session);
+  if (!member) check_an_admin_remains(session);
+  note_access_change(session);
+}
+
+void check_an_admin_remains(sql::Session& session) {
+  if (session.exists("SELECT 1 FROM principals r JOIN memberships m ON m.role = r.id JOIN principals u ON u.id = "
+                     "m.member JOIN access_keys k ON k.principal = u.id "
+                     "WHERE r.name = ?1 AND u.disabled = 0 AND k.expires_ms IS NULL LIMIT 1",
+                     {admin_role})) {
+    return;
+  }
+  refuse(
+      "That would leave the role {0} with no enabled member whose key never expires. First make such a key (nilas key "
+      "create), or add a user who has one (nilas role add {0} USER).",
+      admin_role);
 }
 
 std::vector<std::string> roles_of(sql::Session& session, const Principal& user) {

@@ -28,8 +28,9 @@ std::vector<Principal> list_principals(sql::Session& session, PrincipalKind kind
 /// Throws `invalid` or `already_exists`.
 Principal create_principal(sql::Session& session, PrincipalKind kind, std::string_view name);
 
-/// These three throw `invalid` rather than leave the installation without an enabled admin.
-/// A principal's keys, grants and memberships go with it.
+/// Throws `invalid` unless an enabled admin has a key that never expires. The next three end with it.
+void check_an_admin_remains(sql::Session& session);
+/// A principal's keys, grants and memberships go with it. The built-in two cannot be deleted.
 void delete_principal(sql::Session& session, const Principal& principal);
 void set_disabled(sql::Session& session, const Principal& user, bool disabled);
 void set_membership(sql::Session& session, const Principal& role, const Principal& user, bool member);

@@ -2,21 +2,18 @@
 
 #include <fmt/format.h>
 
-#include "api/admin/protocol.h"
-#include "api/iceberg_rest/oauth.h"
-#include "api/iceberg_rest/protocol.h"
+#include "api/route_list.h"
 #include "api/s3/protocol.h"
+#include "api/sts/protocol.h"
 #include "base/ids.h"
 #include "base/log.h"
 
 namespace nilas::api {
 
 FrontDoor::FrontDoor(Services& services)
-    : services_(services),
-      iceberg_rest_(iceberg_rest::protocol()),
-      oauth_(iceberg_rest::oauth_protocol()),
-      admin_(admin::protocol()),
-      id_prefix_(to_hex(random_bytes(4))) {}
+    : services_(services), id_prefix_(to_hex(random_bytes(4))) {
+  for (auto& [name, protocol] : dispatched_protocols()) dispatchers_.emplace(name, std::move(protocol));
+}
 
 http::Response FrontDoor::serve(http::Request& request) {
   const std::string id = fmt::format("{}{:08x}", id_prefix_, ++request_count_);
@@ -36,9 +33,10 @@ http::Response FrontDoor::dispatch(Exchange exchange) const {
   if (first == "iceberg" || first == "v1") {
     if (first == "iceberg") segments = segments.subspan(1);
     const bool is_oauth = segments.size() > 1 && segments[1] == "oauth";
-    return (is_oauth ? oauth_ : iceberg_rest_).serve(std::move(exchange), segments);
+    return dispatchers_.at(is_oauth ? "oauth" : "iceberg").serve(std::move(exchange), segments);
   }
-  if (first == "nilas") return admin_.serve(std::move(exchange), segments);
+  if (first == "nilas") return dispatchers_.at("nilas").serve(std::move(exchange), segments);
+  if (sts::is_addressed(exchange.request)) return dispatchers_.at("sts").serve(std::move(exchange), segments);
   return s3::serve(std::move(exchange));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 
 #include "api/call.h"
 
@@ -16,9 +17,8 @@ class FrontDoor {
   [[nodiscard]] http::Response dispatch(Exchange exchange) const;
 
   Services& services_;
-  Dispatcher iceberg_rest_;
-  Dispatcher oauth_;
-  Dispatcher admin_;
+  /// By their names in route_list.cpp.
+  std::map<std::string_view, Dispatcher> dispatchers_;
   std::string id_prefix_;
   std::atomic<std::uint64_t> request_count_ = 0;
 };

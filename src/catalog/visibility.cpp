@@ -6,6 +6,7 @@ namespace nilas::catalog {
 
 bool Visibility::shows(const access::Resource& resource) {
   if (caller_.allows(access::Privilege::describe, resource)) return true;
+  if (!caller_.scope.table_id.empty()) return false;
   if (!containers_) {
     auto& containers = containers_.emplace();
     const auto add_lineage = [&](sql::Row& row) {

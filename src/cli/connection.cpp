@@ -91,9 +91,12 @@ std::vector<Option> client_options(std::vector<Option> own) {
   return own;
 }
 
+std::string data_directory_of(const Arguments& arguments) {
+  return arguments.find("--data").value_or(environment("NILAS_DATA").value_or(std::string(default_data_directory)));
+}
+
 Connection find_server(const Arguments& arguments) {
-  const std::string directory =
-      arguments.find("--data").value_or(environment("NILAS_DATA").value_or(std::string(default_data_directory)));
+  const std::string directory = data_directory_of(arguments);
   std::optional<std::string> endpoint = arguments.find("--endpoint");
   if (!endpoint && !arguments.has("--data")) endpoint = environment("NILAS_ENDPOINT");
 

@@ -22,6 +22,9 @@ struct Connection {
 /// A command's own options, followed by those that every client of the server takes: --endpoint, --data and --json.
 std::vector<Option> client_options(std::vector<Option> own = {});
 
+/// --data, else NILAS_DATA, else the default.
+std::string data_directory_of(const Arguments& arguments);
+
 /// The server at --endpoint or NILAS_ENDPOINT, with the key in the AWS_* variables; else the one that runs on the local
 /// data directory, with its admin key. That key is used for no other address. Throws, saying what to set.
 Connection find_server(const Arguments& arguments);

@@ -1,13 +1,11 @@
 #include "cli/local_files.h"
 
 #include "base/json.h"
-#include "cli/command.h"
 
 namespace nilas::cli {
 namespace {
 
 constexpr const char* server_file = "server.json";
-constexpr const char* master_key_file = "master.key";
 
 /// Two text fields of a JSON file.
 template <typename Pair>
@@ -43,16 +41,6 @@ std::optional<ServerAddress> read_server_address(const storage::Folder& data) {
 
 void write_server_address(const storage::Folder& data, const ServerAddress& address) {
   write_json(data, server_file, {{"endpoint", address.endpoint}, {"certificateFile", address.certificate_file}});
-}
-
-access::MasterKey open_master_key(const storage::Folder& data) {
-  std::optional<std::string> hex =
-      environment("NILAS_MASTER_KEY").or_else([&] { return data.read_file(master_key_file); });
-  if (!hex) {
-    hex = access::MasterKey::generate() + '\n';
-    data.write_file(master_key_file, *hex);
-  }
-  return access::MasterKey(*hex);
 }
 
 }  // namespace nilas::cli

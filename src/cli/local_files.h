@@ -22,7 +22,4 @@ struct ServerAddress {
 std::optional<ServerAddress> read_server_address(const storage::Folder& data);
 void write_server_address(const storage::Folder& data, const ServerAddress& address);
 
-/// NILAS_MASTER_KEY, else master.key, which is made if it is not there.
-access::MasterKey open_master_key(const storage::Folder& data);
-
 }  // namespace nilas::cli

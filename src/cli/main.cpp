@@ -1,3 +1,4 @@
+#include "cli/access_commands.h"
 #include "cli/command_line.h"
 #include "cli/connect.h"
 #include "cli/serve.h"
@@ -8,5 +9,12 @@ int main(int argc, char** argv) {
   std::vector<CommandGroup> groups;
   groups.push_back(serve_commands());
   groups.push_back(connect_commands());
+  groups.push_back(user_commands());
+  groups.push_back(role_commands());
+  groups.push_back(key_commands());
+  groups.push_back(grant_commands());
+  groups.push_back(whoami_commands());
+  groups.push_back(audit_commands());
+  groups.push_back(recovery_commands());
   return run_command_line(groups, argc, argv);
 }

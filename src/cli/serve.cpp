@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "cli/first_start.h"
 #include "cli/local_files.h"
+#include "cli/master_key_file.h"
 #include "http/server.h"
 #include "maintenance/compaction/traffic.h"
 #include "maintenance/housekeeper.h"
@@ -113,7 +114,7 @@ void serve(const Arguments& arguments) {
   storage::CatalogStore store(data.catalog_file());
   storage::LocalObjectStore objects(data.storage_folder());
   catalog::Catalog catalog{.store = store, .objects = objects, .trash_ms = trash_ms};
-  access::Directory directory(store, open_master_key(data.folder()));
+  access::Directory directory(store, open_master_key(data.folder(), store));
   maintenance::recover(catalog);
   prepare_installation(data.folder(), catalog, directory, admin_key);
 

@@ -58,6 +58,17 @@ File lock(const Folder& folder) {
 
 }  // namespace
 
+Folder open_installation(const std::string& path) {
+  Folder folder(path);
+  if (!folder.open_file(format_file)) refuse("{} is not a Nilas data directory. Name the server's with --data.", path);
+  check_contents(folder);
+  return folder;
+}
+
+std::string catalog_file_in(const Folder& installation) {
+  return installation.path() + "/catalog.db";
+}
+
 DataDirectory::DataDirectory(const std::string& path)
     : folder_(or_advise(path, [&] { return Folder::create(path); })), lock_(lock(folder_)) {
   if (folder_.open_file(format_file)) return;

@@ -9,6 +9,10 @@ namespace nilas::storage {
 /// The version of docs/storage-format.md that this build reads and writes.
 inline constexpr int format_version = 1;
 
+/// An installation's folder, whether or not a server is using it. Throws, saying what to do, when there is none there.
+Folder open_installation(const std::string& path);
+std::string catalog_file_in(const Folder& installation);
+
 /// The folder that holds one installation, locked against a second server for as long as this lives.
 class DataDirectory {
  public:
@@ -17,7 +21,7 @@ class DataDirectory {
   explicit DataDirectory(const std::string& path);
 
   [[nodiscard]] const Folder& folder() const { return folder_; }
-  [[nodiscard]] std::string catalog_file() const { return folder_.path() + "/catalog.db"; }
+  [[nodiscard]] std::string catalog_file() const { return catalog_file_in(folder_); }
   [[nodiscard]] std::string storage_folder() const { return folder_.path() + "/storage"; }
 
  private:

@@ -9,6 +9,11 @@ Protocol protocol() {
   Protocol admin = iceberg_rest::protocol();
   admin.routes.clear();
   admin.routes.append_range(trash_routes());
+  admin.routes.append_range(principal_routes());
+  admin.routes.append_range(key_routes());
+  admin.routes.append_range(grant_routes());
+  admin.routes.append_range(audit_routes());
+  admin.routes.append_range(discovery_routes());
   return admin;
 }
 

@@ -10,5 +10,10 @@ Protocol protocol();
 
 // Each file of routes gives its own, with whole paths.
 std::vector<Route> trash_routes();
+std::vector<Route> principal_routes();
+std::vector<Route> key_routes();
+std::vector<Route> grant_routes();
+std::vector<Route> audit_routes();
+std::vector<Route> discovery_routes();
 
 }  // namespace nilas::api::admin

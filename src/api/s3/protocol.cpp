@@ -100,6 +100,17 @@ http::Response route(Exchange& exchange) {
 
 }  // namespace
 
+std::vector<ListedRoute> routes() {
+  constexpr auto paths = std::to_array<std::string_view>({"/", "/{bucket}", "/{bucket}/{key}"});
+  std::vector<ListedRoute> listed;
+  for (const Operation& operation : operations) {
+    std::string path(paths.at(std::to_underlying(operation.target)));
+    if (!operation.selector.empty()) path += '?' + std::string(operation.selector);
+    listed.push_back({"s3", operation.method, std::move(path), operation.action});
+  }
+  return listed;
+}
+
 http::Response serve(Exchange exchange) {
   try {
     return route(exchange);
