@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 
+from harness.access import Administration
 from harness.clients import s3_client, s3tables_client
 from harness.environment import BUCKET, tail, unique_name
 from harness.rest import Catalog, Table
@@ -50,6 +51,11 @@ def own_server(tmp_path: Path) -> Iterator[Server]:
 @pytest.fixture(scope="session")
 def catalog(server: Server) -> Catalog:
     return Catalog(server)
+
+
+@pytest.fixture(scope="session")
+def administration(server: Server) -> Administration:
+    return Administration(server)
 
 
 @pytest.fixture(scope="session")

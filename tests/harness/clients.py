@@ -20,6 +20,7 @@ def aws_client(service: str, server: Server, credentials: Credentials | None = N
     return boto3.client(
         service,
         endpoint_url=server.endpoint,
+        verify=server.ca_bundle,
         region_name=REGION,
         aws_access_key_id=key.access_key_id,
         aws_secret_access_key=key.secret_access_key,

@@ -41,13 +41,16 @@ def table_path(namespace: Namespace, name: str) -> str:
 class SignedClient:
     """Sends SigV4-signed requests to paths under the URL `base`, keeping its connections open."""
 
-    def __init__(self, base: str, credentials: Credentials, signing_name: str = "s3tables") -> None:
+    def __init__(
+        self, base: str, credentials: Credentials, signing_name: str = "s3tables", *, ca_bundle: str | None = None
+    ) -> None:
         self.base = base
         key = botocore.credentials.Credentials(
             credentials.access_key_id, credentials.secret_access_key, credentials.session_token
         )
         self._signer = SigV4Auth(key, signing_name, REGION)
         self._session = requests.Session()
+        self._session.verify = ca_bundle or True
 
     def request(
         self,
@@ -105,7 +108,9 @@ class Catalog(SignedClient):
     """The Iceberg REST catalog of one bucket: paths follow `/iceberg/v1/BUCKET`."""
 
     def __init__(self, server: Server, credentials: Credentials | None = None, *, bucket: str = BUCKET) -> None:
-        super().__init__(f"{server.endpoint}/iceberg/v1/{bucket}", credentials or server.admin)
+        super().__init__(
+            f"{server.endpoint}/iceberg/v1/{bucket}", credentials or server.admin, ca_bundle=server.ca_bundle
+        )
 
     def create_namespace(self, namespace: Namespace) -> None:
         self.call("POST", "/namespaces", {"namespace": levels(namespace)})

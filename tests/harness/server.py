@@ -4,12 +4,14 @@ import http.client
 import json
 import os
 import signal
+import ssl
 import subprocess
 import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from harness.certificates import Authority
 from harness.environment import BUILD, Credentials, free_port, tail
 
 NILAS = BUILD / "nilas"
@@ -20,17 +22,20 @@ PATIENCE_SECONDS = 60
 class Server:
     """`nilas serve FLAG...` on a free loopback port, keeping its data and its log in `folder`.
 
-    As a context manager it starts on entry, and on exit it stops and must exit cleanly.
+    As a context manager it starts on entry, and on exit it stops and must exit cleanly. With `tls` it speaks HTTPS.
     """
 
-    def __init__(self, folder: Path, *flags: str, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, folder: Path, *flags: str, env: Mapping[str, str] | None = None, tls: Authority | None = None
+    ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.data = folder / "data"
         self.log = folder / "server.log"
         self.port = free_port()
-        self.endpoint = f"http://127.0.0.1:{self.port}"
+        self.endpoint = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        self.ca_bundle = str(tls.certificate) if tls else None
         self.admin = ADMIN
-        self.flags = list(flags)
+        self.flags = [*flags, *(("--tls-cert", str(tls.chain), "--tls-key", str(tls.key)) if tls else ())]
         self.env = dict(env or {})
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -81,7 +86,8 @@ class Server:
 
     def client_environment(self, credentials: Credentials | None = None) -> dict[str, str]:
         """The variables that lead the CLI to this server."""
-        return {"NILAS_ENDPOINT": self.endpoint} | (credentials or self.admin).environment()
+        trust = {"AWS_CA_BUNDLE": self.ca_bundle} if self.ca_bundle else {}
+        return {"NILAS_ENDPOINT": self.endpoint} | trust | (credentials or self.admin).environment()
 
     def cli(
         self, *arguments: str, credentials: Credentials | None = None, check: bool = True, stdin: str = ""
@@ -103,6 +109,9 @@ class Server:
 
     def _is_ready(self) -> bool:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=5)
+        if self.ca_bundle:
+            trust = ssl.create_default_context(cafile=self.ca_bundle)
+            connection = http.client.HTTPSConnection("127.0.0.1", self.port, timeout=5, context=trust)
         try:
             connection.request("GET", "/healthz")
             return connection.getresponse().status == 200
