@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/encoding.h"
+#include "base/error.h"
 #include "base/text.h"
 
 namespace nilas::storage {
@@ -32,6 +33,20 @@ std::string escaped_path(const ObjectKey& key) {
     path += '/' + encoded.substr(start, piece_bytes);
   }
   return path + '=';
+}
+
+std::optional<std::string> path_stored_at(const std::string& folder, const std::string& file) {
+  std::string path = file.substr(folder.size() + 1);
+  if (plain_path({folder, path})) return path;
+  if (!path.starts_with(escape_folder) || !path.ends_with('=')) return std::nullopt;
+  path = path.substr(escape_folder.size(), path.size() - escape_folder.size() - 1);
+  std::erase(path, '/');
+  try {
+    path = percent_decode(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return escaped_path({folder, path}) == file ? std::optional(path) : std::nullopt;
 }
 
 }  // namespace nilas::storage

@@ -14,4 +14,7 @@ std::optional<std::string> plain_path(const ObjectKey& key);
 /// No two keys share one, and none is a plain path or another's folder.
 std::string escaped_path(const ObjectKey& key);
 
+/// The path of the key whose plain or escaped path is `file`, which lies within `folder`; nothing when it is no key's.
+std::optional<std::string> path_stored_at(const std::string& folder, const std::string& file);
+
 }  // namespace nilas::storage

@@ -23,6 +23,14 @@ constexpr std::int64_t flush_every_bytes = 8 * limits::mib;
   fail_errno(action, subject);
 }
 
+void each_name(const std::string& root, const std::string& folder, const std::function<void(std::string)>& visit) {
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(root + "/" + folder, error)) {
+    visit(entry.path().filename());
+  }
+  if (error && error != std::errc::no_such_file_or_directory) fail_with(error, "list", folder);
+}
+
 }  // namespace
 
 void File::append(std::string_view bytes) {
@@ -142,14 +150,34 @@ void Folder::remove(const std::string& path) const {
   if (error) fail_with(error, "remove", path);
 }
 
+bool Folder::remove_if_empty(const std::string& folder) const {
+  if (::unlinkat(descriptor_.get(), folder.c_str(), AT_REMOVEDIR) == 0) return true;
+  if (errno != ENOTEMPTY && errno != ENOENT && errno != ENOTDIR && errno != EBUSY) fail_errno("remove", folder);
+  return false;
+}
+
 std::vector<std::string> Folder::names(const std::string& folder) const {
-  std::error_code error;
   std::vector<std::string> result;
-  for (const auto& entry : std::filesystem::directory_iterator(path_ + "/" + folder, error)) {
-    result.push_back(entry.path().filename());
-  }
-  if (error && error != std::errc::no_such_file_or_directory) fail_with(error, "list", folder);
+  each_name(path_, folder, [&](std::string name) { result.push_back(std::move(name)); });
   return result;
+}
+
+void Folder::walk(const std::string& folder, const std::function<void(const FileStatus&)>& visit) const {
+  for (std::vector<std::string> waiting{folder}; !waiting.empty();) {
+    const std::string next = std::move(waiting.back());
+    waiting.pop_back();
+    each_name(path_, next, [&](const std::string& name) {
+      std::string path = next + '/' + name;
+      struct stat status{};
+      if (::fstatat(descriptor_.get(), path.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+        if (errno != ENOENT) fail_errno("examine", path);
+      } else if (S_ISDIR(status.st_mode)) {
+        waiting.push_back(std::move(path));
+      } else if (S_ISREG(status.st_mode)) {
+        visit({std::move(path), status.st_size, (status.st_ctim.tv_sec + 1) * 1000});
+      }
+    });
+  }
 }
 
 }  // namespace nilas::storage

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,6 +32,13 @@ class File {
   std::int64_t flushed_ = 0;
 };
 
+struct FileStatus {
+  std::string path;
+  std::int64_t size = 0;
+  /// When it was last written, renamed or linked.
+  std::int64_t changed_ms = 0;
+};
+
 /// An open folder. Paths are relative to it; what it makes is readable by the owner alone. Thread-safe.
 class Folder {
  public:
@@ -58,8 +66,12 @@ class Folder {
 
   /// Removes a file, or a folder with all that is in it, if there is one.
   void remove(const std::string& path) const;
+  /// Whether there was an empty folder to remove.
+  [[nodiscard]] bool remove_if_empty(const std::string& folder) const;
   /// None when there is no such folder.
   [[nodiscard]] std::vector<std::string> names(const std::string& folder = ".") const;
+  /// The regular files of a folder, at any depth. It follows no link.
+  void walk(const std::string& folder, const std::function<void(const FileStatus&)>& visit) const;
 
  private:
   std::string path_;

@@ -1,5 +1,7 @@
 #include "storage/local_object_store.h"
 
+#include <map>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "storage/disk_path.h"
@@ -25,6 +27,25 @@ class FileReader final : public ObjectReader {
 };
 
 }  // namespace
+
+class LocalObjectStore::FolderPin {
+ public:
+  FolderPin(LocalObjectStore& store, const std::string& folder) : store_(store) {
+    const std::scoped_lock lock(store_.pins_mutex_);
+    pin_ = store_.pins_.insert(folder + '/');
+  }
+  FolderPin(const FolderPin&) = delete;
+  FolderPin& operator=(const FolderPin&) = delete;
+
+  ~FolderPin() {
+    const std::scoped_lock lock(store_.pins_mutex_);
+    store_.pins_.erase(pin_);
+  }
+
+ private:
+  LocalObjectStore& store_;
+  std::multiset<std::string>::iterator pin_;
+};
 
 class LocalObjectStore::Staged final : public StagedObject {
  public:
@@ -85,10 +106,40 @@ std::vector<std::string> LocalObjectStore::list(const std::string& folder) {
   return root_.names(folder);
 }
 
+void LocalObjectStore::walk(const std::string& folder, const std::function<void(ListedObject)>& visit) {
+  root_.walk(folder, [&](const FileStatus& file) {
+    if (std::optional<std::string> path = path_stored_at(folder, file.path)) {
+      visit({std::move(*path), file.size, file.changed_ms});
+    }
+  });
+}
+
 void LocalObjectStore::remove(const ObjectKey& key) {
   while (const std::optional<Found> found = find(key)) {
+    const FolderPin pin(*this, parent_of(found->path));
     root_.remove(found->path);
     root_.sync(parent_of(found->path));
+  }
+}
+
+void LocalObjectStore::remove_many(const std::string& folder, std::span<const std::string> paths) {
+  std::map<std::string, FolderPin> changed;
+  std::set<std::string> perhaps_empty;
+  for (const std::string& path : paths) {
+    const ObjectKey key{folder, path};
+    while (const std::optional<Found> found = find(key)) {
+      const std::string parent = parent_of(found->path);
+      changed.try_emplace(parent, *this, parent);
+      root_.remove(found->path);
+    }
+    // Found or not: a call that was cut short may have removed the file and left its folder.
+    if (const std::optional<std::string> plain = plain_path(key)) perhaps_empty.insert(parent_of(*plain));
+    perhaps_empty.insert(parent_of(escaped_path(key)));
+  }
+  for (const auto& [parent, pin] : changed) root_.sync(parent);
+  changed.clear();
+  for (std::string inner : perhaps_empty) {
+    while (inner != folder && prune(inner)) inner = parent_of(inner);
   }
 }
 
@@ -120,8 +171,17 @@ bool LocalObjectStore::make_durable_folder(const std::string& folder) {
 
 bool LocalObjectStore::move_durably(const std::string& from, const std::string& to) {
   const std::string folder = parent_of(to);
+  const FolderPin pin(*this, folder);
   if (!make_durable_folder(folder) || !root_.rename(from, to)) return false;
   root_.sync(folder);
+  return true;
+}
+
+bool LocalObjectStore::prune(const std::string& folder) {
+  const std::scoped_lock lock(pins_mutex_);
+  const auto pin = pins_.lower_bound(folder + '/');
+  if ((pin != pins_.end() && pin->starts_with(folder + '/')) || !root_.remove_if_empty(folder)) return false;
+  durable_folders_.clear();
   return true;
 }
 

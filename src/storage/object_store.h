@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +14,13 @@ namespace nilas::storage {
 struct ObjectKey {
   std::string folder;
   std::string path;
+};
+
+struct ListedObject {
+  std::string path;
+  std::int64_t size = 0;
+  /// When it came to be where it is, or later.
+  std::int64_t stored_ms = 0;
 };
 
 /// An object on its way in. Nothing is left of it unless it is published.
@@ -45,9 +53,13 @@ class ObjectStore {
   virtual std::unique_ptr<ObjectReader> open(const ObjectKey& key) = 0;
   /// The names directly in a folder, in no order.
   virtual std::vector<std::string> list(const std::string& folder) = 0;
+  /// Every object of a folder, at any depth and in no order. One that comes or goes meanwhile may be left out.
+  virtual void walk(const std::string& folder, const std::function<void(ListedObject)>& visit) = 0;
 
   /// A removal is durable on return, and succeeds when there is nothing to remove.
   virtual void remove(const ObjectKey& key) = 0;
+  /// Also removes what the store made within `folder` only to hold these objects.
+  virtual void remove_many(const std::string& folder, std::span<const std::string> paths) = 0;
   virtual void remove_folder(const std::string& folder) = 0;
 };
 
