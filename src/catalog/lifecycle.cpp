@@ -47,6 +47,7 @@ void remove_condemned(Catalog& catalog, const Entry& entry) {
   catalog.store.write([&](sql::Session& session) {
     session.execute("DELETE FROM entries WHERE id = ?1", {entry.id});
     session.execute("DELETE FROM stale_records WHERE entry = ?1", {entry.id});
+    session.execute("DELETE FROM sweeps WHERE entry = ?1", {entry.id});
     forget_tags(session, entry.id);
     forget_maintenance(session, entry.id);
     access::forget_grants(session, entry.id);

@@ -22,11 +22,20 @@ std::optional<ObjectRow> find_row(sql::Session& session, const Entry& owner, std
       });
 }
 
-void insert_row(sql::Session& session, const Entry& owner, std::string_view path, const ObjectRow& row) {
+void insert_row(sql::Session& session, const Entry& owner, std::string_view path, const ObjectRow& row,
+                ObjectRole role) {
   const storage::Content& content = row.object.content;
-  session.execute("INSERT INTO objects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+  session.execute("INSERT INTO objects VALUES (?1, ?2, ?3, ?10, ?4, NULL, ?4, ?5, ?6, ?7, ?8, ?9)",
                   {owner.id, path, row.state, row.object.created_ms, headers_text(row.object.headers), content.size,
-                   content.etag, sql::Blob{content.crc64}, sql::Blob{content.block_crcs}});
+                   content.etag, sql::Blob{content.crc64}, sql::Blob{content.block_crcs}, name_of(role)});
+}
+
+/// Gives whoever sent the file the whole time that a writer has to commit it.
+void note_upload(sql::Session& session, const ObjectAddress& address, std::string_view state) {
+  session.execute(
+      "UPDATE objects SET state = ?3, role = 'upload', uploaded_ms = ?4, marked_ms = NULL WHERE owner = ?1 AND path = "
+      "?2",
+      {address.owner.id, address.path, state, now_ms()});
 }
 
 [[noreturn]] void owner_is_gone(const Entry& owner) {
@@ -43,16 +52,23 @@ ObjectRow claim(sql::Session& session, const ObjectAddress& address, const Objec
   if (condition) condition(row && row->readable() ? &row->object : nullptr);
   if (!row) {
     row = {"claimed", object};
-    insert_row(session, address.owner, address.path, *row);
+    insert_row(session, address.owner, address.path, *row, ObjectRole::upload);
   } else if (row->state == "condemned" || !row->object.content.same_bytes(object.content)) {
     fail(ErrorKind::already_exists,
          "The key {}/{} has been written before. A table's files are write-once: use a new name.", address.owner.prefix,
          address.path);
+  } else if (!row->readable()) {
+    note_upload(session, address, "claimed");
   }
   return std::move(*row);
 }
 
 }  // namespace
+
+std::string_view name_of(ObjectRole role) {
+  if (role == ObjectRole::upload) return "upload";
+  return role == ObjectRole::named ? "named" : "metadata";
+}
 
 std::optional<ObjectAddress> locate_object(Catalog& catalog, std::string_view bucket, std::string_view key) {
   std::optional<Entry> owner = find_owner(catalog, bucket, key);
@@ -113,12 +129,15 @@ Object put_object(Catalog& catalog, const ObjectAddress& address, storage::Stage
   bool stored = false;
   catalog.store.write([&](sql::Session& session) {
     const std::optional<ObjectRow> now = find_row(session, address.owner, address.path);
+    if (row.readable() && !(now && now->readable() && now->object.content.same_bytes(object.content))) {
+      fail(ErrorKind::overloaded, "The key {}/{} was freed while it was being written again; try again",
+           address.owner.prefix, address.path);
+    }
     stored = now && now->state != "condemned";
     if (!stored) return;
     // Of two that write the same bytes only if the key is absent, one wins.
     if (condition && !row.readable() && now->readable()) condition(&now->object);
-    session.execute("UPDATE objects SET state = 'live' WHERE owner = ?1 AND path = ?2",
-                    {address.owner.id, address.path});
+    note_upload(session, address, "live");
     note_change(session, address.owner.id);
     if (also) also(session);
   });
@@ -139,16 +158,21 @@ void delete_objects(Catalog& catalog, std::span<const ObjectAddress> addresses) 
   });
 }
 
-void insert_object(sql::Session& session, const Entry& owner, std::string_view path, const storage::Content& content) {
-  insert_row(session, owner, path, {"live", {now_ms(), {}, content}});
+void insert_object(sql::Session& session, const Entry& owner, std::string_view path, const storage::Content& content,
+                   ObjectRole role) {
+  insert_row(session, owner, path, {"live", {now_ms(), {}, content}}, role);
 }
 
 bool retain_object(sql::Session& session, const Entry& owner, std::string_view path) {
-  const auto state =
-      session.one("SELECT state FROM objects WHERE owner = ?1 AND path = ?2", {owner.id, path}, &sql::Row::text);
-  if (state != "deleted") return state == "live";
-  session.execute("UPDATE objects SET state = 'live' WHERE owner = ?1 AND path = ?2", {owner.id, path});
-  return true;
+  // A merged manifest names many files that are retained already, and their rows need not be written again.
+  return session.exists(
+             "SELECT 1 FROM objects WHERE owner = ?1 AND path = ?2 AND state = 'live' AND role = 'named' AND marked_ms "
+             "IS NULL",
+             {owner.id, path}) ||
+         session.execute(
+             "UPDATE objects SET state = 'live', role = 'named', marked_ms = NULL WHERE owner = ?1 AND path = ?2 AND "
+             "state IN ('live', 'deleted')",
+             {owner.id, path}) == 1;
 }
 
 void discard_claims(Catalog& catalog) {

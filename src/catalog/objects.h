@@ -21,6 +21,18 @@ struct Object {
   storage::Content content;
 };
 
+/// What the sweep must prove, and how long it must wait, before it frees a file.
+enum class ObjectRole : std::uint8_t {
+  /// No commit has named it since it was sent: its writer may be about to.
+  upload,
+  /// A commit has named it.
+  named,
+  /// The metadata file that a commit wrote, and that no commit has named.
+  metadata,
+};
+
+std::string_view name_of(ObjectRole role);
+
 /// Nothing when the key lies in no table, or in one that is dropped.
 std::optional<ObjectAddress> locate_object(Catalog& catalog, std::string_view bucket, std::string_view key);
 /// Throws `forbidden` unless `caller` has `privilege`, select or update, on the owner's files.
@@ -45,9 +57,11 @@ Object put_object(Catalog& catalog, const ObjectAddress& address, storage::Stage
 /// Records a client's delete. The file stays until it is proved that no snapshot needs it.
 void delete_objects(Catalog& catalog, std::span<const ObjectAddress> addresses);
 
-/// For a file that the server has published under a fresh name.
-void insert_object(sql::Session& session, const Entry& owner, std::string_view path, const storage::Content& content);
-/// For a file that a commit names: undoes a client's delete. False when it is absent or is being freed.
+/// For a file that the server has just published under a fresh name. The sweep frees one that has had no row for a day.
+void insert_object(sql::Session& session, const Entry& owner, std::string_view path, const storage::Content& content,
+                   ObjectRole role = ObjectRole::upload);
+/// For a file that a commit names: undoes a client's delete and the sweep's mark. False when it is absent or is being
+/// freed.
 bool retain_object(sql::Session& session, const Entry& owner, std::string_view path);
 
 /// Removes what writes that never finished have left. Only while nothing is writing.

@@ -84,7 +84,7 @@ bool publish(Catalog& catalog, std::span<Draft> drafts, const std::function<void
     catalog.store.write([&](sql::Session& session) {
       for (std::size_t i = 0; i < drafts.size(); ++i) stored[i] = swap_pointer(session, drafts[i]);
       for (const Written& file : written)
-        insert_object(session, file.draft->entry, file.draft->metadata->path(), file.content);
+        insert_object(session, file.draft->entry, file.draft->metadata->path(), file.content, ObjectRole::metadata);
       also(session);
     });
   } catch (const LostRace&) {

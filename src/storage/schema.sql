@@ -51,6 +51,9 @@ CREATE TABLE objects (
   owner TEXT NOT NULL,  -- An entry.
   path TEXT NOT NULL,  -- Within the owner's location.
   state TEXT NOT NULL,  -- claimed, live, deleted, condemned
+  role TEXT NOT NULL,  -- upload: no commit has named it since it came; named: one has; metadata: a commit wrote it.
+  uploaded_ms BIGINT NOT NULL,  -- The last time that it was sent.
+  marked_ms BIGINT,  -- Since when the sweep has known that nothing refers to it.
   created_ms BIGINT NOT NULL,
   headers TEXT NOT NULL,  -- A JSON object of what is sent back with it, such as its content type; or empty.
   size BIGINT NOT NULL,
@@ -60,6 +63,12 @@ CREATE TABLE objects (
 );
 CREATE UNIQUE INDEX objects_by_path ON objects (owner, path);
 CREATE INDEX objects_claimed ON objects (owner) WHERE state = 'claimed';
+
+-- When the sweep last read all of a table's manifests.
+CREATE TABLE sweeps (
+  entry TEXT PRIMARY KEY,
+  proved_ms BIGINT NOT NULL
+) WITHOUT ROWID;
 
 CREATE TABLE uploads (
   id TEXT PRIMARY KEY,
