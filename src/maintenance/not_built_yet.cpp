@@ -1,23 +1,8 @@
 // Stands in for the jobs that are declared and not written yet. Delete each part, and then the file, as they arrive.
 #include "base/error.h"
-#include "maintenance/expiry/expire.h"
-#include "maintenance/sweep/reclaim.h"
-#include "maintenance/sweep/sweep.h"
 #include "maintenance/worker/rewrite.h"
 
 namespace nilas::maintenance {
-
-#ifndef NILAS_HAS_SWEEP
-Outcome expire_snapshots(const Job&) {
-  fail(ErrorKind::unsupported, "Expiry is not built yet");
-}
-Outcome sweep(const Job&) {
-  fail(ErrorKind::unsupported, "The sweep is not built yet");
-}
-Outcome reclaim(const Job&) {
-  fail(ErrorKind::unsupported, "Reclaim is not built yet");
-}
-#endif
 
 #ifndef NILAS_HAS_WORKER
 Worker::Worker(WorkerSettings settings) : settings_(std::move(settings)) {}

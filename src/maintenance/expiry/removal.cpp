@@ -1,0 +1,45 @@
+#include "maintenance/expiry/removal.h"
+
+#include "access/audit.h"
+#include "catalog/publish.h"
+#include "maintenance/expiry/live_table.h"
+
+namespace nilas::maintenance {
+namespace {
+
+catalog::Draft draft_of(const catalog::Loaded& base, const Removal& removal) {
+  const iceberg::TableMetadata& before = base.metadata->table();
+  iceberg::TableMetadata after = iceberg::apply(&before, removal.updates, now_ms()).value_or(before);
+  if (removal.clears_log) {
+    after.metadata_log.clear();
+  } else {
+    iceberg::supersede(after, base.entry.metadata_location(), before.last_updated_ms);
+  }
+  catalog::Draft draft{.entry = base.entry};
+  draft.write(std::move(after));
+  return draft;
+}
+
+}  // namespace
+
+void commit_removal(const Job& job, std::string_view action,
+                    const std::function<Removal(const iceberg::TableMetadata&)>& plan) {
+  if (plan(load_live(job).metadata->table()).empty() || job.dry_run) return;
+  const std::shared_ptr<catalog::CommitLane> lane = job.catalog.lanes.get(job.table.id);
+  const std::scoped_lock turn(lane->turn);
+  catalog::until_published([&] {
+    check_not_stopped(job);
+    const catalog::Loaded base = load_live(job);
+    const Removal removal = plan(base.metadata->table());
+    if (removal.empty()) return true;
+    catalog::Draft draft = draft_of(base, removal);
+    return catalog::publish(job.catalog, {&draft, 1}, [&](sql::Session& session) {
+      access::append_audit(session, {.who = access::Caller::server().user_name,
+                                     .action = std::string(action),
+                                     .subject = base.entry.name.spelled(),
+                                     .detail = removal.detail});
+    });
+  });
+}
+
+}  // namespace nilas::maintenance
