@@ -102,7 +102,11 @@ Caller authenticate_call(Directory& directory, const RequestHead& request,
 
 Transfer authenticate_transfer(Directory& directory, const RequestHead& request) {
   const std::optional<Sigv4> claim = parse_sigv4(request);
-  if (!claim) fail(ErrorKind::unauthenticated, "The request is not signed. Sign it with AWS Signature Version 4.");
+  if (!claim) {
+    fail(
+        ErrorKind::unauthenticated,
+        "The request is not signed with AWS Signature Version 4. To presign with boto3, set signature_version='s3v4'.");
+  }
   check_signing_name(*claim, std::array<std::string_view, 1>{"s3"});
   const Credential credential = signing_credential(directory, *claim);
   const std::optional<std::string_view> declared = request.header("x-amz-content-sha256");

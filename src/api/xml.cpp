@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include <boost/algorithm/string/replace.hpp>
+
 namespace nilas::api {
 
 pugi::xml_node add_element(pugi::xml_node parent, const char* name, std::string_view text) {
@@ -18,7 +20,8 @@ XmlReply::XmlReply(const char* root_name, const char* xml_namespace) {
 std::string XmlReply::text() const {
   std::ostringstream out;
   document_.print(out, "", pugi::format_raw);
-  return std::move(out).str();
+  // A parser reads a bare carriage return as a line feed.
+  return boost::algorithm::replace_all_copy(std::move(out).str(), "\r", "&#13;");
 }
 
 http::Response XmlReply::response(int status) const {

@@ -45,6 +45,11 @@ const Part& match(const std::vector<Part>& parts, const ListedPart& listed) {
   return *part;
 }
 
+void read_part(Catalog& catalog, const Part& part, const std::function<void(std::string_view)>& take) {
+  storage::ContentReader reader(catalog.objects, part_key(part.file), part.content, {0, part.content.size});
+  for (std::string_view piece = reader.next(); !piece.empty(); piece = reader.next()) take(piece);
+}
+
 }  // namespace
 
 Upload create_upload(Catalog& catalog, const ObjectAddress& address, const StringMap& headers) {
@@ -68,6 +73,10 @@ void fail_no_such_upload() {
   fail(ErrorKind::no_such_upload, "There is no such upload of this key: it may have been completed or aborted");
 }
 
+NamedLock hold_upload(Catalog& catalog, std::string_view id) {
+  return {catalog, "upload " + std::string(id)};
+}
+
 void put_part(Catalog& catalog, const Upload& upload, std::int64_t number, storage::StagedContent staged,
               const StringMap& checksums) {
   const std::string file = random_uuid();
@@ -75,6 +84,7 @@ void put_part(Catalog& catalog, const Upload& upload, std::int64_t number, stora
   const storage::Content& content = staged.content;
   std::vector<std::string> unused;
   bool open = false;
+  const NamedLock held = hold_upload(catalog, upload.id);
   catalog.store.write([&](sql::Session& session) {
     unused = {file};
     open = session.exists("SELECT 1 FROM uploads WHERE id = ?1", {upload.id});
@@ -129,19 +139,19 @@ std::vector<Part> choose_parts(Catalog& catalog, const Upload& upload, std::span
 
 storage::StagedContent join_parts(Catalog& catalog, std::span<const Part> parts, std::string etag,
                                   const std::function<void(std::string_view)>& observe) {
-  // PyArrow sends every file, however small, as an upload.
-  if (parts.size() == 1 && !observe) {
+  // PyArrow sends every file, however small, as an upload. One part is verified, and need not be written again.
+  if (parts.size() == 1) {
+    read_part(catalog, parts[0], observe);
     storage::StagedContent staged{catalog.objects.stage_copy(part_key(parts[0].file)), parts[0].content};
     staged.content.etag = std::move(etag);
     return staged;
   }
   storage::ContentWriter writer(catalog.objects);
   for (const Part& part : parts) {
-    storage::ContentReader reader(catalog.objects, part_key(part.file), part.content, {0, part.content.size});
-    for (std::string_view piece = reader.next(); !piece.empty(); piece = reader.next()) {
-      if (observe) observe(piece);
+    read_part(catalog, part, [&](std::string_view piece) {
+      observe(piece);
       writer.append(piece);
-    }
+    });
   }
   return std::move(writer).finish(std::move(etag));
 }
@@ -156,6 +166,7 @@ Object complete_upload(Catalog& catalog, const Upload& upload, storage::StagedCo
 }
 
 void abort_upload(Catalog& catalog, std::string_view upload_id) {
+  const NamedLock held = hold_upload(catalog, upload_id);
   std::vector<std::string> files;
   catalog.store.write([&](sql::Session& session) { files = delete_upload_rows(session, upload_id); });
   remove_part_files(catalog, files);

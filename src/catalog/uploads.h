@@ -31,6 +31,8 @@ struct ListedPart {
 Upload create_upload(Catalog& catalog, const ObjectAddress& address, const StringMap& headers);
 std::optional<Upload> find_upload(Catalog& catalog, const ObjectAddress& address, std::string_view id);
 [[noreturn]] void fail_no_such_upload();
+/// While it is held, this process neither replaces a part of the upload nor aborts it.
+NamedLock hold_upload(Catalog& catalog, std::string_view id);
 
 /// Replaces a part of the same number.
 void put_part(Catalog& catalog, const Upload& upload, std::int64_t number, storage::StagedContent staged,
@@ -42,7 +44,7 @@ std::vector<Part> list_parts(Catalog& catalog, std::string_view upload_id);
 std::string multipart_etag(std::span<const ListedPart> listed);
 /// The parts that `listed` names. Throws `bad_part`, `bad_part_order`, `part_too_small` or `too_large`.
 std::vector<Part> choose_parts(Catalog& catalog, const Upload& upload, std::span<const ListedPart> listed);
-/// Joins parts, verifying each. `observe`, if set, sees every byte in order.
+/// Joins parts, verifying each. `observe` sees every byte in order.
 storage::StagedContent join_parts(Catalog& catalog, std::span<const Part> parts, std::string etag,
                                   const std::function<void(std::string_view)>& observe);
 /// Stores the joined object as `put_object` does, and ends the upload.

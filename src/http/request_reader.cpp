@@ -34,10 +34,13 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
   Request request;
   std::string target;
   std::string_view piece;
+  /// Such a client expects no interim reply, and no open connection unless it is told of one.
+  bool is_http_1_0 = false;
 
  private:
-  void on_request_impl(beast::http::verb /*verb*/, Text method, Text request_target, int /*version*/,
+  void on_request_impl(beast::http::verb /*verb*/, Text method, Text request_target, int version,
                        error_code& /*error*/) override {
+    is_http_1_0 = version == 10;
     request.method = method;
     target = request_target;
   }
@@ -88,12 +91,12 @@ Request RequestReader::read() {
   }
   request.tls = socket_.tls();
   request.body = [this] { return next_body_piece(); };
-  owes_continue_ = equals_ignoring_case(request.header("expect").value_or(""), "100-continue");
+  owes_continue_ = !parser_->is_http_1_0 && equals_ignoring_case(request.header("expect").value_or(""), "100-continue");
   return request;
 }
 
 bool RequestReader::finish() {
-  if (broken_ || !parser_->keep_alive()) return false;
+  if (broken_ || !parser_->keep_alive() || parser_->is_http_1_0) return false;
   // Some clients take a final reply in place of "100 Continue" for the answer to their next request too.
   if (owes_continue_) return false;
   if (parser_->is_done()) return true;

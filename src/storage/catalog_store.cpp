@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/log.h"
 
 namespace nilas::storage {
 namespace {
@@ -27,6 +28,15 @@ void commit(sql::Session& session) {
   }
 }
 
+/// A transaction that it cannot end fails the next batch, which tries again.
+void roll_back(sql::Session& session) {
+  try {
+    if (session.in_transaction()) session.execute("ROLLBACK");
+  } catch (const Error& error) {
+    log::at(log::Level::error, "A failed transaction could not be undone. {}", error.what());
+  }
+}
+
 }  // namespace
 
 CatalogStore::CatalogStore(std::string file) : file_(std::move(file)), writer_(file_) {
@@ -45,7 +55,7 @@ void CatalogStore::write(const std::function<void(sql::Session&)>& change, Durab
       commit_batch(batch);
     } catch (...) {
       for (Write* each : batch) each->failure = std::current_exception();
-      if (writer_.in_transaction()) writer_.execute("ROLLBACK");
+      roll_back(writer_);
     }
   });
   if (job.failure) std::rethrow_exception(job.failure);

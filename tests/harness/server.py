@@ -7,7 +7,7 @@ import signal
 import ssl
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +17,14 @@ from harness.environment import BUILD, Credentials, free_port, tail
 NILAS = BUILD / "nilas"
 ADMIN = Credentials("NILASTESTADMIN000001", "a-secret-for-tests-only-0123456789abcdef")
 PATIENCE_SECONDS = 60
+
+
+def wait_until(holds: Callable[[], object]) -> None:
+    """For what the server does in its own time."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds():
+        assert time.monotonic() < deadline, f"still not so after {PATIENCE_SECONDS} s"
+        time.sleep(0.01)
 
 
 class Server:
@@ -51,6 +59,10 @@ class Server:
     def pid(self) -> int:
         assert self._process, "the server is not running"
         return self._process.pid
+
+    def stored(self, location: str) -> Path:
+        """Where the file or folder at an s3:// address lies on disk."""
+        return self.data / "storage" / location.removeprefix("s3://")
 
     def start(self) -> None:
         """Returns once the server is ready. The port and the data are the same at each start."""

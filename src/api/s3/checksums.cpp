@@ -12,6 +12,7 @@ bool is_checksum_header(std::string_view name) {
 }
 
 Algorithm algorithm_of(std::string_view header) {
+  if (header == "content-md5") return Algorithm::md5;
   const auto* kind = std::ranges::find(checksum_kinds, header, &ChecksumKind::header);
   if (kind == checksum_kinds.end())
     refuse("Nilas cannot verify {}: use CRC32, CRC32C, CRC64NVME, SHA1 or SHA256", header);

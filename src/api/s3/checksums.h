@@ -25,7 +25,7 @@ inline constexpr auto checksum_kinds = std::to_array<ChecksumKind>({
 
 /// Whether a header holds a checksum, of a known kind or not.
 bool is_checksum_header(std::string_view name);
-/// Throws `invalid` for one that Nilas cannot verify.
+/// Takes content-md5 too. Throws `invalid` for one that Nilas cannot verify.
 Algorithm algorithm_of(std::string_view header);
 /// Those among the headers, by name.
 StringMap checksum_headers(const Headers& headers);

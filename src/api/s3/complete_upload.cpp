@@ -42,13 +42,12 @@ std::vector<catalog::ListedPart> parse_parts(std::string_view body) {
   return listed;
 }
 
-/// The checksum of the parts' checksums.
-std::string composite_checksum(const std::string& header, std::span<const catalog::Part> parts) {
+/// The checksum of the parts' checksums; nothing when a part came without its own.
+std::optional<std::string> composite_checksum(const std::string& header, std::span<const catalog::Part> parts) {
   Hasher hasher(algorithm_of(header));
   for (const catalog::Part& part : parts) {
     const auto found = part.checksums.find(header);
-    if (found == part.checksums.end())
-      fail(ErrorKind::bad_part, "Part {} was not uploaded with an {}", part.number, header);
+    if (found == part.checksums.end()) return std::nullopt;
     hasher.update(from_base64(found->second).value_or(""));
   }
   return to_base64(hasher.finish());
@@ -59,17 +58,20 @@ storage::StagedContent join_and_verify(catalog::Catalog& catalog, const Completi
   const std::vector<catalog::Part> parts = catalog::choose_parts(catalog, upload, completion.listed);
   std::map<std::string, Hasher> hashers;
   for (const auto& [header, sent] : completion.checksums) {
-    if (completion.composite || sent.contains('-')) {
-      check_checksum(header, sent.substr(0, sent.find('-')), composite_checksum(header, parts));
+    const std::optional<std::string> composite = composite_checksum(header, parts);
+    // A client need not say again which type it chose when it began the upload.
+    if (completion.composite || sent.contains('-') || sent == composite) {
+      if (!composite) fail(ErrorKind::bad_part, "Not every part was uploaded with an {}", header);
+      check_checksum(header, sent.substr(0, sent.find('-')), *composite);
     } else {
       hashers.try_emplace(header, algorithm_of(header));
     }
   }
-  const std::function<void(std::string_view)> hash_all = [&](std::string_view bytes) {
+  const auto hash_all = [&](std::string_view bytes) {
     for (auto& [header, hasher] : hashers) hasher.update(bytes);
   };
-  storage::StagedContent staged = catalog::join_parts(catalog, parts, catalog::multipart_etag(completion.listed),
-                                                      hashers.empty() ? nullptr : hash_all);
+  storage::StagedContent staged =
+      catalog::join_parts(catalog, parts, catalog::multipart_etag(completion.listed), hash_all);
   for (auto& [header, hasher] : hashers) {
     check_checksum(header, completion.checksums.at(header), to_base64(hasher.finish()));
     upload.headers[header] = completion.checksums.at(header);
@@ -82,7 +84,7 @@ storage::StagedContent join_and_verify(catalog::Catalog& catalog, const Completi
 
 XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
   const catalog::ObjectAddress& address = completion.address;
-  const catalog::NamedLock lock(catalog, "upload " + completion.upload_id);
+  const catalog::NamedLock held = catalog::hold_upload(catalog, completion.upload_id);
   std::optional<catalog::Object> object;
   if (std::optional<catalog::Upload> upload = catalog::find_upload(catalog, address, completion.upload_id)) {
     storage::StagedContent staged = join_and_verify(catalog, completion, *upload);

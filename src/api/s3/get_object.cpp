@@ -55,7 +55,7 @@ http::Response get_object(ObjectCall& call) {
   const std::optional<catalog::ObjectAddress> address = call.locate(call.key, access::Privilege::select);
   std::optional<catalog::Object> object =
       address ? catalog::find_object(call.catalog(), address->owner, address->path) : std::nullopt;
-  if (!address || !object) fail_no_such_key(call.key);
+  if (!address || !object || call.key == address->owner.prefix) fail_no_such_key(call.key);
   if (request.parameter("partNumber").value_or("1") != "1") fail(ErrorKind::bad_range, "A stored object has one part");
 
   call.exchange.services.traffic.note_read(address->owner, address->path, call.exchange.caller, call.exchange.client());

@@ -87,9 +87,7 @@ http::Response list_parts(ObjectCall& call) {
 }
 
 http::Response abort_multipart_upload(ObjectCall& call) {
-  const catalog::Upload upload = open_upload(call);
-  const catalog::NamedLock lock(call.catalog(), "upload " + upload.id);
-  catalog::abort_upload(call.catalog(), upload.id);
+  catalog::abort_upload(call.catalog(), open_upload(call).id);
   return {.status = 204};
 }
 

@@ -85,7 +85,7 @@ void Payload::verify() {
   for (const auto& [name, value] : chunked_ ? chunked_->trailers() : Headers{}) {
     if (std::erase(promised_trailers_, name) == 0) refuse("The trailer {} was not announced in x-amz-trailer", name);
     check(name, value);
-    checksums_[name] = value;
+    if (is_checksum_header(name)) checksums_[name] = value;
   }
   if (!promised_trailers_.empty()) {
     fail(ErrorKind::incomplete_body, "The body ends without its trailer {}", promised_trailers_.front());
