@@ -35,6 +35,10 @@ class Collector {
       const iceberg::PartitionSpec& spec = iceberg::spec_of(after_, manifest.spec_id);
       if (!checked_manifests_.insert(manifest.path).second) continue;
       const std::string bytes = read(manifest.path);
+      // An Avro file that ends between two blocks reads as a whole one.
+      if (std::ssize(bytes) < manifest.length) {
+        refuse("The manifest {} is cut short: it has {} of its {} bytes", manifest.path, bytes.size(), manifest.length);
+      }
       add_file(manifest.path);
       iceberg::read_manifest(bytes, manifest, {.partition = &spec}, [&](const iceberg::ManifestEntry& entry) {
         if (entry.is_live()) add_file(entry.file.path);

@@ -103,6 +103,7 @@ void serve(const Arguments& arguments) {
   const sigset_t stop_signals = prepare_process();
 
   const storage::DataDirectory data(arguments.value("--data"));
+  data.check_catalog_is_there();
   const http::Listener listener(arguments.value("--listen"));
   if (!listener.is_loopback() && !tls && !arguments.has("--allow-plain-http")) {
     refuse(

@@ -85,8 +85,12 @@ Request RequestReader::read() {
   const std::size_t mark = target.find('?');
   request.path = target.substr(0, mark);
   if (mark != std::string_view::npos) request.query = parse_parameters(target.substr(mark + 1));
+  for (const auto& [name, value] : request.headers) {
+    if (name == "transfer-encoding" && !equals_ignoring_case(value, "chunked")) {
+      refuse("The only transfer encoding served is chunked");
+    }
+  }
   if (!parser_->chunked()) {
-    if (request.header("transfer-encoding")) refuse("The only transfer encoding served is chunked");
     request.content_length = std::min<std::uint64_t>(parser_->content_length().value_or(0), INT64_MAX);
   }
   request.tls = socket_.tls();

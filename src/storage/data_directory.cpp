@@ -75,4 +75,13 @@ DataDirectory::DataDirectory(const std::string& path)
   or_advise(path, [&] { folder_.write_file(format_file, fmt::format("{}\n", format_version)); });
 }
 
+void DataDirectory::check_catalog_is_there() const {
+  const std::optional<File> file = folder_.open_file(catalog_file());
+  if (char first = 0; file && file->read(0, {&first, 1}) == 1) return;
+  if (std::ranges::all_of(folder_.names("storage"), [](const std::string& name) { return name.starts_with('.'); }))
+    return;
+  fail(ErrorKind::corrupt, "{} is missing or empty, but {} holds tables. Restore it from a backup.", catalog_file(),
+       storage_folder());
+}
+
 }  // namespace nilas::storage

@@ -20,6 +20,9 @@ class DataDirectory {
   /// has a newer format; the last two are left untouched.
   explicit DataDirectory(const std::string& path);
 
+  /// Throws `corrupt` when there are tables but no catalog store, which a server would take for a first start.
+  void check_catalog_is_there() const;
+
   [[nodiscard]] const Folder& folder() const { return folder_; }
   [[nodiscard]] std::string catalog_file() const { return catalog_file_in(folder_); }
   [[nodiscard]] std::string storage_folder() const { return folder_.path() + "/storage"; }
