@@ -97,7 +97,7 @@ XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
   XmlReply reply("CompleteMultipartUploadResult", xml_namespace);
   reply.add("Bucket", address.owner.name.bucket);
   reply.add("Key", address.owner.prefix + '/' + address.path);
-  reply.add("ETag", quoted(object->content.etag));
+  reply.add("ETag", quoted_etag(object->content.etag));
   return reply;
 }
 

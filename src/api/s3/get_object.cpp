@@ -62,7 +62,7 @@ http::Response get_object(ObjectCall& call) {
   const std::int64_t size = object->content.size;
   const http::Version version{object->content.etag, object->created_ms};
   http::Response response;
-  response.set("ETag", quoted(version.etag));
+  response.set("ETag", quoted_etag(version.etag));
   response.set("Last-Modified", http_time(version.modified_ms));
   if (http::is_not_modified(request, version)) {
     response.status = 304;

@@ -54,7 +54,7 @@ http::Response upload_part(ObjectCall& call) {
   storage::StagedContent staged = payload.stage(call.catalog().objects);
 
   http::Response response;
-  response.set("ETag", quoted(staged.content.etag));
+  response.set("ETag", quoted_etag(staged.content.etag));
   for (const auto& [name, value] : payload.checksums()) response.set(name, value);
   catalog::put_part(call.catalog(), upload, number, std::move(staged), payload.checksums());
   return response;
@@ -76,7 +76,7 @@ http::Response list_parts(ObjectCall& call) {
     const pugi::xml_node item = reply.root().append_child("Part");
     add_element(item, "PartNumber", std::to_string(part.number));
     add_element(item, "LastModified", iso_time(part.created_ms));
-    add_element(item, "ETag", quoted(part.content.etag));
+    add_element(item, "ETag", quoted_etag(part.content.etag));
     add_element(item, "Size", std::to_string(part.content.size));
     for (const ChecksumKind& kind : checksum_kinds) {
       if (const auto found = part.checksums.find(kind.header); found != part.checksums.end())

@@ -37,7 +37,7 @@ void fail_no_such_key(std::string_view key) {
   fail(ErrorKind::no_such_object, "The key {} does not exist", key);
 }
 
-std::string quoted(std::string_view etag) {
+std::string quoted_etag(std::string_view etag) {
   return '"' + std::string(etag) + '"';
 }
 

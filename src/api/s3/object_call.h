@@ -36,7 +36,7 @@ struct ObjectCall {
 /// Throws `invalid` for a key that S3 would not take.
 void check_key(std::string_view key);
 [[noreturn]] void fail_no_such_key(std::string_view key);
-std::string quoted(std::string_view etag);
+std::string quoted_etag(std::string_view etag);
 
 // The operations.
 http::Response get_object(ObjectCall& call);

@@ -15,12 +15,12 @@ http::Response put_object(ObjectCall& call) {
   for (const auto& [name, value] : payload.checksums()) response.set(name, value);
   // File system layers mark a folder with an empty object, and fail if they cannot. Nothing needs it.
   if (call.key.ends_with('/') && staged.content.size == 0) {
-    response.set("ETag", quoted(staged.content.etag));
+    response.set("ETag", quoted_etag(staged.content.etag));
     return response;
   }
   const catalog::Object stored =
       catalog::put_object(call.catalog(), address, std::move(staged), headers, write_condition(call.request()));
-  response.set("ETag", quoted(stored.content.etag));
+  response.set("ETag", quoted_etag(stored.content.etag));
   return response;
 }
 
