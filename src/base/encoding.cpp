@@ -52,7 +52,8 @@ std::optional<std::string> from_base64(std::string_view text) {
   if (std::cmp_not_equal(length, bytes.size())) return std::nullopt;
   // OpenSSL counts the padding as zero bytes.
   bytes.resize(bytes.size() - (text.ends_with("==") ? 2 : static_cast<int>(text.ends_with('='))));
-  return bytes;
+  // It also lets padding stand anywhere.
+  return to_base64(bytes) == text ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 std::string percent_encode(std::string_view text) {

@@ -1,0 +1,59 @@
+#include "storage/catalog_store.h"
+
+#include <thread>
+
+#include "support/errors.h"
+#include "support/scratch_folder.h"
+
+namespace nilas::storage {
+namespace {
+
+std::int64_t count_rows(CatalogStore& store, std::string_view value) {
+  return store.read([&](sql::Session& session) {
+    return session.one("SELECT COUNT(*) FROM tags WHERE value = ?1", {value}, &sql::Row::integer).value_or(-1);
+  });
+}
+
+void insert(sql::Session& session, int writer, int turn, std::string_view value) {
+  session.execute("INSERT INTO tags VALUES (?1, ?2, ?3)", {std::to_string(writer), std::to_string(turn), value});
+}
+
+TEST(CatalogStore, AChangeThatThrowsIsUndoneAndThoseThatShareItsBatchAreNot) {
+  const ScratchFolder scratch;
+  CatalogStore store(scratch / "catalog.db");
+  std::vector<std::jthread> threads;
+  for (int writer = 0; writer < 4; ++writer) {
+    threads.emplace_back([&, writer] {
+      for (int turn = 0; turn < 20; ++turn) {
+        store.write([&](sql::Session& session) { insert(session, writer, turn, "kept"); });
+      }
+    });
+    threads.emplace_back([&, writer] {
+      const auto change = [&](sql::Session& session) {
+        insert(session, writer, -1, "undone");
+        refuse("No, {}", writer);
+      };
+      for (int turn = 0; turn < 20; ++turn) {
+        EXPECT_THAT([&] { store.write(change); }, refused(ErrorKind::invalid, "No, " + std::to_string(writer)));
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(count_rows(store, "kept"), 80);
+  EXPECT_EQ(count_rows(store, "undone"), 0);
+}
+
+TEST(CatalogStore, AFullStoreRefusesClearlyAndRecovers) {
+  const ScratchFolder scratch;
+  CatalogStore store(scratch / "catalog.db");
+  const std::string large(100'000, 'x');
+  const auto grow = [&] { store.write([&](sql::Session& session) { insert(session, 0, 0, large); }); };
+  store.write([](sql::Session& session) { session.execute_script("PRAGMA max_page_count = 1"); });
+  EXPECT_THAT(grow, refused(ErrorKind::disk_full, "full"));
+  store.write([](sql::Session& session) { session.execute_script("PRAGMA max_page_count = 100000"); });
+  grow();
+  EXPECT_EQ(count_rows(store, large), 1);
+}
+
+}  // namespace
+}  // namespace nilas::storage
