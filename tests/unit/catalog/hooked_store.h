@@ -29,7 +29,13 @@ class HookedStore final : public storage::ObjectStore {
   }
   std::unique_ptr<storage::ObjectReader> open(const storage::ObjectKey& key) override { return inner_.open(key); }
   std::vector<std::string> list(const std::string& folder) override { return inner_.list(folder); }
+  void walk(const std::string& folder, const std::function<void(storage::ListedObject)>& visit) override {
+    inner_.walk(folder, visit);
+  }
   void remove(const storage::ObjectKey& key) override { inner_.remove(key); }
+  void remove_many(const std::string& folder, std::span<const std::string> paths) override {
+    inner_.remove_many(folder, paths);
+  }
   void remove_folder(const std::string& folder) override { inner_.remove_folder(folder); }
 
  private:
