@@ -21,8 +21,6 @@ constexpr int raw_deflate_window = -15;
 constexpr int deflate_memory_level = 8;
 constexpr std::size_t snappy_checksum_bytes = 4;
 
-// zlib counts in unsigned bytes.
-// NOLINTBEGIN(cppcoreguidelines-pro-type-reinterpret-cast)
 void set_input(z_stream& stream, std::string_view input) {
   stream.next_in = reinterpret_cast<const Bytef*>(input.data());
   stream.avail_in = static_cast<uInt>(input.size());
@@ -32,7 +30,6 @@ void set_output(z_stream& stream, std::string& output) {
   stream.next_out = reinterpret_cast<Bytef*>(output.data() + stream.total_out);
   stream.avail_out = static_cast<uInt>(output.size() - stream.total_out);
 }
-// NOLINTEND(cppcoreguidelines-pro-type-reinterpret-cast)
 
 std::string compress_deflate(std::string_view block) {
   z_stream stream{};

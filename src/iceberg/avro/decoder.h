@@ -31,7 +31,7 @@ class Decoder {
 
   /// The type of the value that follows: for a union, reads which branch it takes.
   const Node& branch(const Node& type) {
-    if (type.kind != Kind::choice) return type;
+    if (type.kind != Kind::choice) return type;  // NOLINT(bugprone-return-const-ref-from-parameter): a schema owns it.
     const auto index = static_cast<std::size_t>(integer());
     if (index >= type.children.size()) damaged("a union has no such branch");
     return *type.children[index];

@@ -5,7 +5,6 @@
 /// The field ids that the spec gives to the records of manifest lists and manifests.
 namespace nilas::iceberg::field_ids {
 
-// NOLINTBEGIN(performance-enum-size, cppcoreguidelines-use-enum-class): these are compared with any id of a file.
 enum ManifestList : std::int32_t {
   manifest_path = 500,
   manifest_length = 501,
@@ -66,6 +65,5 @@ enum Manifest : std::int32_t {
   content_offset = 144,
   content_size_in_bytes = 145,
 };
-// NOLINTEND(performance-enum-size, cppcoreguidelines-use-enum-class)
 
 }  // namespace nilas::iceberg::field_ids
