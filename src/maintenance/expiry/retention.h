@@ -1,16 +1,14 @@
 #pragma once
 
-#include <limits>
-
 #include "base/clock.h"
 #include "iceberg/table_metadata.h"
+#include "maintenance/expiry/deadline.h"
 #include "maintenance/expiry/snapshot_marks.h"
 #include "maintenance/settings.h"
 
 /// Which snapshots and refs a table keeps. No I/O.
 namespace nilas::maintenance {
 
-inline constexpr std::int64_t forever_ms = std::numeric_limits<std::int64_t>::max();
 /// The table property that sets `Retention::writer_silence_ms`.
 inline constexpr std::string_view writer_silence_property = "nilas.expire.writer-silence-ms";
 
@@ -45,10 +43,5 @@ ExpiryPlan plan_expiry(const iceberg::TableMetadata& table, const Retention& ret
 
 /// Every snapshot that no branch or tag points at, whoever may want it; the notes say who does.
 ExpiryPlan plan_to_drop_history(const iceberg::TableMetadata& table, MarkReader& marks);
-
-/// `time_ms + length_ms`, or `forever_ms` if that is more. The length is not negative.
-constexpr std::int64_t time_after(std::int64_t time_ms, std::int64_t length_ms) {
-  return time_ms > forever_ms - length_ms ? forever_ms : time_ms + length_ms;
-}
 
 }  // namespace nilas::maintenance

@@ -52,7 +52,7 @@ class Collector {
       tally_.pending.add(file.size);
       tally_.come_back_at(until_ms);
     } else if (file.state == "claimed" || waits_.marked_ms == 0 ||
-               (file.marked_ms && *file.marked_ms + waits_.marked_ms <= began_ms_)) {
+               (file.marked_ms && time_after(*file.marked_ms, waits_.marked_ms) <= began_ms_)) {
       add(Step::condemn, file);
     } else if (file.role == ObjectRole::metadata) {
       old_metadata_.push_back(std::move(file));
@@ -64,7 +64,7 @@ class Collector {
   /// Until when the file is its writer's.
   [[nodiscard]] std::int64_t pending_until(const ObjectState& file) const {
     if (file.state == "claimed") return file.uploaded_ms + abandoned_write_ms;
-    return file.state == "live" && file.role == ObjectRole::upload ? file.uploaded_ms + waits_.upload_ms : 0;
+    return file.state == "live" && file.role == ObjectRole::upload ? time_after(file.uploaded_ms, waits_.upload_ms) : 0;
   }
 
   void let_wait(ObjectState& file) {
@@ -73,7 +73,7 @@ class Collector {
       return;
     }
     tally_.waiting.add(file.size);
-    tally_.come_back_at(*file.marked_ms + waits_.marked_ms);
+    tally_.come_back_at(time_after(*file.marked_ms, waits_.marked_ms));
   }
 
   void apply_metadata_budget() {
@@ -114,7 +114,7 @@ class Collector {
       if (!taken[i] || step == Step::unmark) continue;
       if (step == Step::mark) {
         tally_.marked.add(file.size);
-        tally_.come_back_at(now_ms() + waits_.marked_ms);
+        tally_.come_back_at(time_after(now_ms(), waits_.marked_ms));
       } else {
         tally_.freed.add(file.size);
         condemned.push_back(file.path);

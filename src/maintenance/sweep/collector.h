@@ -1,6 +1,7 @@
 #pragma once
 
 #include "catalog/object_states.h"
+#include "maintenance/expiry/deadline.h"
 #include "maintenance/sweep/proof.h"
 
 namespace nilas::maintenance {
@@ -33,7 +34,9 @@ struct Tally {
   /// When the first of those that stay can take its next step.
   std::optional<std::int64_t> next_ms;
 
-  void come_back_at(std::int64_t time_ms) { next_ms = std::min(next_ms.value_or(time_ms), time_ms); }
+  void come_back_at(std::int64_t time_ms) {
+    if (time_ms < next_ms.value_or(forever_ms)) next_ms = time_ms;
+  }
   void count_into(Outcome& outcome) const;
 };
 

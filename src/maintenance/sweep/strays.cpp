@@ -33,9 +33,9 @@ std::vector<storage::ListedObject> find_strays(const Job& job, Proof& proof, std
   job.catalog.objects.walk(job.table.folder(), [&](storage::ListedObject file) {
     check_not_stopped(job);
     if (proof.reaches(file.path) || catalog::has_object_row(job.catalog, job.table, file.path)) return;
-    if (file.stored_ms + wait_ms > now) {
+    if (const std::int64_t until_ms = time_after(file.stored_ms, wait_ms); until_ms > now) {
       tally.pending.add(file.size);
-      tally.come_back_at(file.stored_ms + wait_ms);
+      tally.come_back_at(until_ms);
     } else if (strays.size() < most_strays_per_run) {
       strays.push_back(std::move(file));
     } else {
@@ -51,7 +51,7 @@ std::vector<storage::ListedObject> find_strays(const Job& job, Proof& proof, std
 void collect_strays(const Job& job, Proof& proof, const Waits& waits, Tally& tally) {
   invariant(proof.roots() != Roots::metadata_log);
   std::vector<storage::ListedObject> strays =
-      find_strays(job, proof, std::max(waits.upload_ms + waits.marked_ms, abandoned_write_ms), tally);
+      find_strays(job, proof, std::max(time_after(waits.upload_ms, waits.marked_ms), abandoned_write_ms), tally);
   if (strays.empty()) return;
   if (!job.dry_run) {
     std::vector<std::string> condemned;

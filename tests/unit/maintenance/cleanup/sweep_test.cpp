@@ -132,6 +132,22 @@ TEST_F(SweepTest, AnUnreadableManifestStopsItAndIsNamed) {
   EXPECT_EQ(rows("state = 'live'"), files);
 }
 
+TEST_F(SweepTest, TheLongestWaitsMeanNever) {
+  upload("data/orphan");
+  upload("data/aborted");
+  client_delete("data/aborted");
+  leave_without_row("data/stray");
+  const auto files = on_disk();
+  Job patient = job();
+  patient.bucket = {.unreferenced_ms = forever_ms, .non_current_ms = forever_ms};
+  for (int run = 0; run < 2; ++run) {
+    pass(900 * day_ms);
+    EXPECT_FALSE(sweep(patient).again_at_ms);
+  }
+  EXPECT_THAT(marked(), ElementsAre("data/aborted"));
+  EXPECT_EQ(on_disk(), files);
+}
+
 TEST_F(SweepTest, GcEnabledFalseStopsIt) {
   upload("data/orphan");
   set_property("gc.enabled", "false");
@@ -181,7 +197,7 @@ TEST_F(SweepTest, FreesTheOldestMetadataFilesAtOncePastTheBudget) {
   }
   paths.push_back(entry().metadata_path);
   execute(fmt::format("UPDATE objects SET size = {} WHERE path <> '{}'", old_metadata_bytes / 2, paths.back()));
-  EXPECT_LE(sweep(job()).again_at_ms.value(), now_ms() + minute_ms);
+  EXPECT_TRUE(comes_back_in(sweep(job()), minute_ms));
   EXPECT_THAT(on_disk(), ElementsAre(paths[3], paths[4], paths[5], paths[6]));
 }
 
