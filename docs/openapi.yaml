@@ -362,6 +362,106 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Routes"}
         default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/tables/{table}/maintenance:
+    parameters:
+      - {$ref: "#/components/parameters/Table"}
+    get:
+      operationId: GetTableMaintenance
+      summary: Show a table's maintenance settings, the state of each job, and its runs
+      description: Takes `describe`.
+      responses:
+        "200":
+          description: The table's maintenance.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TableMaintenance"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: ChangeTableMaintenance
+      summary: Change the settings that the body names
+      description: Takes `alter`. An unknown field is refused.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TableSettings"}
+      responses:
+        "200":
+          description: The table's maintenance, as it is now.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TableMaintenance"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/buckets/{bucket}/maintenance:
+    parameters:
+      - {name: bucket, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: GetBucketMaintenance
+      summary: Show the sweep's settings
+      responses:
+        "200":
+          description: The settings.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BucketSettings"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: ChangeBucketMaintenance
+      summary: Change the settings that the body names
+      description: Takes `alter` on the bucket. An unknown field is refused.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BucketSettings"}
+      responses:
+        "200":
+          description: The settings, as they are now.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BucketSettings"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/tables/{table}/runs:
+    parameters:
+      - {$ref: "#/components/parameters/Table"}
+    post:
+      operationId: StartRun
+      summary: Queue a job now, even one that is switched off
+      description: Compaction takes `update`, expiry and the sweep `alter`, and reclaim `alter` and `drop`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [job]
+              additionalProperties: false
+              properties:
+                job: {$ref: "#/components/schemas/Job"}
+                dryRun: {type: boolean, default: false}
+      responses:
+        "202":
+          description: The run. The same request gives the same run while that is still queued.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/runs/{id}:
+    get:
+      operationId: GetRun
+      summary: Show a run's progress or its outcome
+      description: Takes `describe` on its table.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string, format: uuid}}
+        - name: waitMs
+          in: query
+          description: Answer when the run ends or after this long, 10 seconds at most.
+          schema: {type: integer, minimum: 1}
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Error"}
 
 components:
   securitySchemes:
@@ -379,6 +479,11 @@ components:
           scopes: {}
 
   parameters:
+    Table:
+      name: table
+      in: path
+      required: true
+      schema: {type: string, examples: [lake.default.events]}
     TrashId:
       name: id
       in: path
@@ -428,6 +533,67 @@ components:
                   code: {type: integer, description: The HTTP status.}
 
   schemas:
+    Job:
+      enum: [compaction, expiry, sweep, reclaim]
+    TableSettings:
+      type: object
+      properties:
+        compaction: {type: boolean}
+        targetFileBytes: {type: integer, minimum: 1048576, maximum: 17179869184}
+        strategy: {enum: [auto, binpack, sort, z-order], description: The last two need a sort order on the table.}
+        expiry: {type: boolean}
+        minSnapshots: {type: integer, minimum: 1}
+        maxSnapshotAgeMs: {type: integer, minimum: 0}
+    BucketSettings:
+      type: object
+      properties:
+        bucket: {type: string, readOnly: true}
+        sweep: {type: boolean}
+        unreferencedMs: {type: integer, minimum: 0, description: How old a file must be before it is marked.}
+        nonCurrentMs: {type: integer, minimum: 0, description: How long a marked file stays readable.}
+    TableMaintenance:
+      allOf:
+        - {$ref: "#/components/schemas/TableSettings"}
+        - type: object
+          required: [table, jobs, current, history]
+          properties:
+            table: {type: string}
+            jobs:
+              type: array
+              items:
+                type: object
+                required: [job, enabled]
+                properties:
+                  job: {$ref: "#/components/schemas/Job"}
+                  enabled: {type: boolean}
+                  lastRun: {$ref: "#/components/schemas/Run"}
+                  dueMs: {type: integer, description: When it next looks at the table. Absent until that changes.}
+            current:
+              type: array
+              description: The runs that are queued or under way.
+              items: {$ref: "#/components/schemas/Run"}
+            history:
+              type: array
+              description: The last 100 that changed something, failed or were asked for, the latest first.
+              items: {$ref: "#/components/schemas/Run"}
+    Run:
+      type: object
+      properties:
+        id: {type: string, format: uuid}
+        tableId: {type: string, format: uuid}
+        job: {$ref: "#/components/schemas/Job"}
+        requestedBy: {type: string, description: Empty when it ran by itself.}
+        dryRun: {type: boolean}
+        state: {enum: [queued, running, succeeded, failed]}
+        startedMs: {type: integer, description: Since the Unix epoch; 0 until it starts.}
+        endedMs: {type: integer}
+        step: {type: string, description: What it is doing.}
+        done: {type: integer}
+        total: {type: integer, description: 0 when the step cannot be counted.}
+        changed: {type: boolean}
+        summary: {type: string, description: "What it did, or why it failed."}
+        notes: {type: array, items: {type: string}, description: What it left alone and why.}
+        counts: {type: object, additionalProperties: {type: integer}}
     Entry:
       type: object
       required: [id, name, kind, state, location]

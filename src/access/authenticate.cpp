@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "access/oss4.h"
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -71,6 +72,14 @@ std::string payload_line(const RequestHead& request, std::string_view body) {
   return hex;
 }
 
+Caller admit_to_call(Directory& directory, const Credential& credential) {
+  Caller caller = credential.admit(directory);
+  if (!caller.scope.table_id.empty()) {
+    fail(ErrorKind::forbidden, "This temporary credential is good only for reading and writing one table's files");
+  }
+  return caller;
+}
+
 std::shared_ptr<const OpenKey> key_of(Directory& directory, const Caller& caller) {
   return long_term_credential(directory, caller.scope.key_id).key;
 }
@@ -93,11 +102,15 @@ Caller authenticate_call(Directory& directory, const RequestHead& request,
   check_signing_name(*claim, signing_names);
   const Credential credential = signing_credential(directory, *claim);
   verify_sigv4(request, *claim, credential.secret, payload_line(request, body()));
-  Caller caller = credential.admit(directory);
-  if (!caller.scope.table_id.empty()) {
-    fail(ErrorKind::forbidden, "This temporary credential is good only for reading and writing one table's files");
-  }
-  return caller;
+  return admit_to_call(directory, credential);
+}
+
+Caller authenticate_oss4(Directory& directory, const RequestHead& request, const Sigv4& claim,
+                         std::string_view bucket_arn, const std::function<std::string_view()>& body) {
+  check_signing_name(claim, std::array<std::string_view, 1>{"osstables"});
+  const Credential credential = signing_credential(directory, claim);
+  verify_oss4(request, claim, credential.secret, bucket_arn, body());
+  return admit_to_call(directory, credential);
 }
 
 Transfer authenticate_transfer(Directory& directory, const RequestHead& request) {
@@ -150,7 +163,7 @@ std::string issue_bearer(Directory& directory, const Caller& caller, std::int64_
 
 std::string claimed_key(Directory& directory, const RequestHead& request) {
   try {
-    const std::optional<Sigv4> claim = parse_sigv4(request);
+    const std::optional<Sigv4> claim = parse_sigv4(request).or_else([&] { return parse_oss4(request); });
     return claim ? signing_credential(directory, *claim).key->id : "";
   } catch (const Error&) {
     return "";

@@ -16,6 +16,10 @@ Caller authenticate_call(Directory& directory, const RequestHead& request,
                          std::span<const std::string_view> signing_names,
                          const std::function<std::string_view()>& body);
 
+/// The same for a `claim` of `parse_oss4`. `bucket_arn` is as for `verify_oss4`.
+Caller authenticate_oss4(Directory& directory, const RequestHead& request, const Sigv4& claim,
+                         std::string_view bucket_arn, const std::function<std::string_view()>& body);
+
 struct Transfer {
   Caller caller;
   /// What the signature says of the body: its SHA-256 in hex, or one of S3's special values. It is not checked yet.

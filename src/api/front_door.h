@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <map>
+#include <set>
 
 #include "api/call.h"
 
@@ -19,6 +20,8 @@ class FrontDoor {
   Services& services_;
   /// By their names in route_list.cpp.
   std::map<std::string_view, Dispatcher> dispatchers_;
+  /// The first segments of the routes of the S3 Tables API.
+  std::set<std::string_view> s3tables_segments_;
   std::string id_prefix_;
   std::atomic<std::uint64_t> request_count_ = 0;
 };

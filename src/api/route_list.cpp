@@ -4,6 +4,7 @@
 #include "api/iceberg_rest/oauth.h"
 #include "api/iceberg_rest/protocol.h"
 #include "api/s3/protocol.h"
+#include "api/s3tables/protocol.h"
 #include "api/sts/protocol.h"
 
 namespace nilas::api {
@@ -13,6 +14,7 @@ std::vector<NamedProtocol> dispatched_protocols() {
   protocols.emplace_back("iceberg", iceberg_rest::protocol());
   protocols.emplace_back("oauth", iceberg_rest::oauth_protocol());
   protocols.emplace_back("sts", sts::protocol());
+  protocols.emplace_back("s3tables", s3tables::protocol());
   protocols.emplace_back("nilas", admin::protocol());
   return protocols;
 }

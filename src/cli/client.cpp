@@ -137,6 +137,15 @@ json::object Client::call(std::string_view method, const std::string& target, co
   return read_reply(connection_, status, reply);
 }
 
+std::optional<json::object> Client::find(const std::string& target) {
+  try {
+    return get(target);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::internal || error.kind() == ErrorKind::unauthenticated) throw;
+    return std::nullopt;
+  }
+}
+
 std::string target(std::string_view base, const std::vector<std::string>& segments, const Parameters& query) {
   std::string text(base);
   for (const std::string& segment : segments) text += '/' + percent_encode(segment);

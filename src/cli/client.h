@@ -20,6 +20,8 @@ class Client {
   /// message as `unauthenticated`, `forbidden`, `not_found`, `already_exists` (any conflict), `invalid` or `internal`.
   json::object call(std::string_view method, const std::string& target, const json::value& body = nullptr);
   json::object get(const std::string& target) { return call("GET", target); }
+  /// As `get`, but nothing when the server turns the request down for a reason other than the key.
+  std::optional<json::object> find(const std::string& target);
 
  private:
   Connection connection_;

@@ -14,22 +14,12 @@ namespace {
 
 const std::string region(api::default_region);
 
-/// The reply, or nothing if what it asks for is missing, out of the caller's reach or not clear.
-std::optional<json::object> try_get(Client& client, const std::string& target) {
-  try {
-    return client.get(target);
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::internal || error.kind() == ErrorKind::unauthenticated) throw;
-    return std::nullopt;
-  }
-}
-
 /// --bucket, else `lake`, else the only one that the caller can see. The server confirms it, and the key too.
 std::string chosen_bucket(Client& client, const Arguments& arguments) {
   const auto config = [](const std::string& bucket) { return target("/v1/config", {}, {{"warehouse", bucket}}); };
   std::optional<json::object> reply =
-      arguments.has("--bucket") ? client.get(config(arguments.value("--bucket"))) : try_get(client, config("lake"));
-  if (!reply) reply = try_get(client, config(""));
+      arguments.has("--bucket") ? client.get(config(arguments.value("--bucket"))) : client.find(config("lake"));
+  if (!reply) reply = client.find(config(""));
   if (!reply) refuse("Choose a bucket with --bucket; 'nilas bucket list' shows those that you can use");
   return JsonFields(reply->at("overrides"), "the server's settings").required<std::string>("prefix");
 }
@@ -77,7 +67,7 @@ void connect_spark(const Arguments& arguments) {
                       {catalog + ".rest.signing-name", "s3tables"},
                       {catalog + ".rest.signing-region", region}};
   add_key(settings, catalog + ".rest.", server);
-  if (try_get(client, target("/v1", {bucket, "namespaces", "default"}))) {
+  if (client.find(target("/v1", {bucket, "namespaces", "default"}))) {
     settings.emplace_back(catalog + ".default-namespace", "default");
   }
   std::string text =
@@ -152,7 +142,7 @@ void connect_env(const Arguments& arguments) {
   Client client(arguments);
   const Connection& server = client.connection();
   // Proves the key, which need not see any bucket.
-  try_get(client, "/v1/config");
+  client.find("/v1/config");
   Parameters settings{{"NILAS_ENDPOINT", server.endpoint},
                       {"AWS_ENDPOINT_URL", server.endpoint},
                       {"AWS_REGION", region},

@@ -1,4 +1,5 @@
 #include "cli/access_commands.h"
+#include "cli/catalog_commands.h"
 #include "cli/command_line.h"
 #include "cli/connect.h"
 #include "cli/serve.h"
@@ -16,5 +17,8 @@ int main(int argc, char** argv) {
   groups.push_back(whoami_commands());
   groups.push_back(audit_commands());
   groups.push_back(recovery_commands());
+  groups.append_range(std::vector{bucket_commands(), bucket_maintenance_commands(), namespace_commands(),
+                                  table_commands(), restore_commands(), table_maintenance_commands(), run_commands(),
+                                  trash_commands()});
   return run_command_line(groups, argc, argv);
 }

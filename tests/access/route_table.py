@@ -102,6 +102,7 @@ STS = {
 
 GRANT = {"privilege": "reader", "on": "lake.{ns}", "to": "{user.name}"}
 TRASHED = "/trash/{dropped.metadata[table-uuid]}"
+SPELLED = "/tables/lake.{table.namespace}.t"
 NILAS = {
     "ListRoutes": Row(STRANGER, "GET", "/routes"),
     "WhoAmI": Row(STRANGER, "GET", "/whoami"),
@@ -128,7 +129,79 @@ NILAS = {
     "ListTrash": Row(STRANGER, "GET", "/trash"),
     "RestoreFromTrash": Row(EDITOR, "POST", TRASHED + "/restore"),
     "FreeFromTrash": Row(EDITOR, "DELETE", TRASHED),
+    "GetTableMaintenance": Row(READER, "GET", SPELLED + "/maintenance"),
+    "ChangeTableMaintenance": Row(EDITOR, "PATCH", SPELLED + "/maintenance", {"expiry": False}),
+    "GetBucketMaintenance": Row(READER, "GET", "/buckets/lake/maintenance"),
+    "ChangeBucketMaintenance": Row(EDITOR, "PATCH", "/buckets/lake/maintenance", {"sweep": True}),
+    "StartRun": Row(EDITOR, "POST", SPELLED + "/runs", {"job": "expiry", "dryRun": True}),
+    "GetRun": Row(READER, "GET", "/runs/{run}"),
 }
+
+ARN = "arn%3Aaws%3As3tables%3Aus-east-1%3A000000000000%3Abucket%2F"
+LAKE, TABLE_ARN = ARN + "lake", ARN + "lake%2Ftable%2F{table.metadata[table-uuid]}"
+B, N, T = "/buckets/" + LAKE, "/namespaces/" + LAKE, "/tables/" + LAKE + "/{table.namespace}/t"
+OF_LAKE, OF_TABLE = "?tableBucketARN=" + LAKE, "?tableArn=" + TABLE_ARN
+POINTER = {"versionToken": "{pointer[versionToken]}", "metadataLocation": "{pointer[metadataLocation]}"}
+ENABLED = {"value": {"status": "enabled"}}
+STANDARD = {"storageClassConfiguration": {"storageClass": "STANDARD"}}
+S3TABLES = {
+    "CreateTableBucket": Row(ADMIN, "PUT", "/buckets", {"name": "{new}"}),
+    "ListTableBuckets": Row(STRANGER, "GET", "/buckets"),
+    "GetTableBucket": Row(READER, "GET", B),
+    "DeleteTableBucket": Row(ADMIN, "DELETE", B, status=400),
+    "CreateNamespace": Row(EDITOR, "PUT", N, {"namespace": ["{new}"]}),
+    "ListNamespaces": Row(READER, "GET", N),
+    "GetNamespace": Row(READER, "GET", N + "/{ns}"),
+    "DeleteNamespace": Row(EDITOR, "DELETE", N + "/{ns}"),
+    "CreateTable": Row(EDITOR, "PUT", "/tables/" + LAKE + "/{ns}", {"name": "{new}", "format": "ICEBERG"}),
+    "ListTables": Row(READER, "GET", "/tables/" + LAKE),
+    "GetTable": Row(READER, "GET", "/get-table" + OF_TABLE),
+    "DeleteTable": Row(EDITOR, "DELETE", T),
+    "RenameTable": Row(EDITOR, "PUT", T + "/rename", {"newName": "{new}"}),
+    "GetTableMetadataLocation": Row(READER, "GET", T + "/metadata-location"),
+    "UpdateTableMetadataLocation": Row(EDITOR, "PUT", T + "/metadata-location", POINTER),
+    "TagResource": Row(EDITOR, "POST", "/tag/" + TABLE_ARN, {"tags": {"a": "b"}}),
+    "UntagResource": Row(EDITOR, "DELETE", "/tag/" + LAKE + "?tagKeys=a"),
+    "ListTagsForResource": Row(READER, "GET", "/tag/" + LAKE),
+    "GetTableBucketMaintenanceConfiguration": Row(READER, "GET", B + "/maintenance"),
+    "PutTableBucketMaintenanceConfiguration": Row(
+        EDITOR, "PUT", B + "/maintenance/icebergUnreferencedFileRemoval", ENABLED
+    ),
+    "GetTableMaintenanceConfiguration": Row(READER, "GET", T + "/maintenance"),
+    "PutTableMaintenanceConfiguration": Row(EDITOR, "PUT", T + "/maintenance/icebergCompaction", ENABLED),
+    "GetTableMaintenanceJobStatus": Row(READER, "GET", T + "/maintenance-job-status"),
+    "PutTableBucketStorageClass": Row(EDITOR, "PUT", B + "/storage-class", STANDARD),
+    "GetTableBucketStorageClass": Row(READER, "GET", B + "/storage-class"),
+    "GetTableStorageClass": Row(READER, "GET", T + "/storage-class"),
+    "GetTableReplicationStatus": Row(READER, "GET", "/replication-status" + OF_TABLE),
+    "GetTableRecordExpirationConfiguration": Row(READER, "GET", "/table-record-expiration" + OF_TABLE),
+    "GetTableRecordExpirationJobStatus": Row(READER, "GET", "/table-record-expiration-job-status" + OF_TABLE),
+    # What Nilas lacks.
+    "GetTableEncryption": Row(READER, "GET", T + "/encryption", status=404),
+    "GetTableBucketLogging": Row(READER, "GET", B + "/logging", status=404),
+    "PutTableBucketLogging": Row(STRANGER, "PUT", B + "/logging", status=405),
+    "DisassociateTableReplication": Row(READER, "PUT", "/table-replication/disassociate" + OF_TABLE, status=404),
+    "PutTableRecordExpirationConfiguration": Row(STRANGER, "PUT", "/table-record-expiration", status=405),
+    "ListStorageLensConfigurations": Row(STRANGER, "GET", "/storagelens", status=405),
+    "GetTableMigration": Row(STRANGER, "GET", "/get-table-migration", status=405),
+    "ListTableMigrations": Row(STRANGER, "GET", "/list-table-migrations", status=405),
+    "PutRows": Row(STRANGER, "POST", "/tables/rows", status=405),
+    "GetChannel": Row(STRANGER, "GET", "/tables/channel", status=405),
+}
+for feature, target in {
+    "TableBucketPolicy": B + "/policy",
+    "TableBucketEncryption": B + "/encryption",
+    "TableBucketMetricsConfiguration": B + "/metrics",
+    "TableBucketReplication": "/table-bucket-replication" + OF_LAKE,
+    "TablePolicy": T + "/policy",
+    "TableReplication": "/table-replication" + OF_TABLE,
+}.items():
+    S3TABLES["Put" + feature] = Row(STRANGER, "PUT", target, status=405)
+    S3TABLES |= {verb + feature: Row(READER, verb.upper(), target, status=404) for verb in ("Get", "Delete")}
+for verb in ("Put", "Get", "Delete"):
+    S3TABLES[verb + "StorageLensConfiguration"] = Row(STRANGER, verb.upper(), "/storagelens/id", status=405)
+for verb in ("Start", "Sync", "Update", "Complete"):
+    S3TABLES[verb + "TableMigration"] = Row(STRANGER, "POST", f"/{verb.lower()}-table-migration", status=405)
 
 # By the server's name for each protocol: its prefix, its signing name and its rows.
 PROTOCOLS = {
@@ -136,5 +209,6 @@ PROTOCOLS = {
     "oauth": ("/iceberg/v1", "s3tables", OAUTH),
     "s3": ("", "s3", S3),
     "sts": ("", "sts", STS),
+    "s3tables": ("", "s3tables", S3TABLES),
     "nilas": ("/nilas/v1", "s3tables", NILAS),
 }

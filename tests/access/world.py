@@ -4,7 +4,7 @@ from functools import cached_property
 
 from harness.access import Administration
 from harness.appends import prepare_append
-from harness.clients import s3_client
+from harness.clients import s3_client, s3tables_client
 from harness.environment import unique_name
 from harness.rest import SCHEMA, Catalog
 
@@ -23,6 +23,7 @@ class Team:
 
     def __init__(self, server):
         self.administration, self.catalog, self.s3 = Administration(server), Catalog(server), s3_client(server)
+        self.s3tables = s3tables_client(server)
         self.users = {name: self.administration.create_user() for name in ("editor", "reader", "stranger")}
         self.share("lake")
 
@@ -67,6 +68,17 @@ class World:
     def plan(self):
         """A plan's id, which also stands for its first task."""
         return self._catalog.call("POST", f"{self.table.path}/plan", {})["plan-id"]
+
+    @cached_property
+    def pointer(self):
+        return self._team.s3tables.get_table_metadata_location(
+            tableBucketARN="lake", namespace=self.table.namespace, name="t"
+        )
+
+    @cached_property
+    def run(self):
+        path = f"/tables/lake.{self.table.namespace}.t/runs"
+        return self._team.administration.call("POST", path, {"job": "expiry", "dryRun": True})["id"]
 
     @cached_property
     def dropped(self):

@@ -15,6 +15,11 @@ from harness.rest import SCHEMA, Catalog, SignedClient
 from rest.calls import identifier, set_properties, transaction, view, view_version
 
 BUCKET_ARN = "arn:aws:s3tables:us-east-1:000000000000:bucket/lake"
+_MAINTENANCE = {
+    "ChangeTableMaintenance": {"expiry": True, "strategy": "auto", "targetFileBytes": 2**20, "maxSnapshotAgeMs": 9},
+    "ChangeBucketMaintenance": {"sweep": False, "unreferencedMs": 10**9, "nonCurrentMs": 10**9},
+    "StartRun": {"job": "expiry", "dryRun": True},
+}
 
 
 @dataclass
@@ -86,6 +91,11 @@ class World:
                 return self.admin.call("POST", "/keys", {"user": self.user})["accessKeyId"]
             case "nilas", "id" if "/trash/" in route["path"]:
                 return self.dropped.metadata["table-uuid"]
+            case "nilas", "table":
+                return f"lake.{self.namespace}.{self.table}"
+            case "nilas", "id" if "/runs/" in route["path"]:
+                path = f"/tables/lake.{self.namespace}.{self.table}/runs"
+                return self.admin.call("POST", path, _MAINTENANCE["StartRun"])["id"]
             case _, "id":
                 return self.items.metadata["table-uuid"]
             case _, "plan-id":
@@ -231,7 +241,9 @@ def _s3tables(world, route, example):
 def _nilas(world, route, example):
     grant = {"on": f"lake.{world.namespace}.{world.table}", "privilege": "select", "to": world.user, "user": world.user}
     if route["method"] == "GET":
-        example.query = grant | {"limit": "5", "since": "1h", "before": "9"}
+        example.query = grant | {"limit": "5", "since": "1h", "before": "9", "within": "lake", "waitMs": "1"}
+    elif route["action"] in _MAINTENANCE:
+        example.body = _MAINTENANCE[route["action"]]
     else:
         name = f"lake.{world.namespace}.back" if "/trash/" in route["path"] else unique_name("n")
         example.body = grant | {"name": name, "expiresIn": "1d"}

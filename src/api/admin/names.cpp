@@ -27,4 +27,11 @@ catalog::EntryName parse_entry_name(std::string_view text) {
   return name;
 }
 
+catalog::EntryName parse_new_name(catalog::EntryName old, std::string_view text) {
+  const std::vector<std::string> parts = catalog::parse_spelled(text);
+  if (parts.size() > 1) return parse_entry_name(text);
+  old.name = parts.front();
+  return old;
+}
+
 }  // namespace nilas::api::admin

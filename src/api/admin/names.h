@@ -12,5 +12,7 @@ std::string parse_bucket_name(std::string_view text);
 std::pair<std::string, catalog::Levels> parse_namespace_name(std::string_view text);
 /// BUCKET.NAMESPACE.TABLE
 catalog::EntryName parse_entry_name(std::string_view text);
+/// A whole name, or just a last part, which stays in the namespace of `old`.
+catalog::EntryName parse_new_name(catalog::EntryName old, std::string_view text);
 
 }  // namespace nilas::api::admin

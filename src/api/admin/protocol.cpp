@@ -14,6 +14,7 @@ Protocol protocol() {
   admin.routes.append_range(grant_routes());
   admin.routes.append_range(audit_routes());
   admin.routes.append_range(discovery_routes());
+  admin.routes.append_range(maintenance_routes());
   return admin;
 }
 

@@ -15,5 +15,6 @@ std::vector<Route> key_routes();
 std::vector<Route> grant_routes();
 std::vector<Route> audit_routes();
 std::vector<Route> discovery_routes();
+std::vector<Route> maintenance_routes();
 
 }  // namespace nilas::api::admin

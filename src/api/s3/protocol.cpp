@@ -73,13 +73,8 @@ const Operation* find_operation(const http::Request& request, Target target) {
 std::pair<std::string, std::string> bucket_and_key(const Exchange& exchange) {
   const std::string path = percent_decode(std::string_view(exchange.request.path).substr(1));
   const std::string first = path.substr(0, path.find('/'));
-  const std::string_view host = exchange.request.header("host").value_or("");
-  const std::size_t dot = host.find('.');
-  const bool is_name = host.substr(0, host.rfind(':')).find_first_not_of("0123456789.") != std::string_view::npos;
-  if (is_name && dot != std::string_view::npos && !catalog::find_bucket(exchange.catalog, first)) {
-    std::string label = to_lower(host.substr(0, dot));
-    if (catalog::find_bucket(exchange.catalog, label)) return {std::move(label), path};
-  }
+  std::optional<std::string> label = bucket_in_host(exchange);
+  if (label && !catalog::find_bucket(exchange.catalog, first)) return {std::move(*label), path};
   return {first, path.substr(std::min(path.size(), first.size() + 1))};
 }
 
@@ -109,6 +104,15 @@ std::vector<ListedRoute> routes() {
     listed.push_back({"s3", operation.method, std::move(path), operation.action});
   }
   return listed;
+}
+
+std::optional<std::string> bucket_in_host(const Exchange& exchange) {
+  const std::string_view host = exchange.request.header("host").value_or("");
+  const std::size_t dot = host.find('.');
+  const bool is_name = host.substr(0, host.rfind(':')).find_first_not_of("0123456789.") != std::string_view::npos;
+  if (!is_name || dot == std::string_view::npos) return std::nullopt;
+  return catalog::find_bucket(exchange.catalog, to_lower(host.substr(0, dot)))
+      .transform([](const catalog::Bucket& bucket) { return bucket.name; });
 }
 
 http::Response serve(Exchange exchange) {
