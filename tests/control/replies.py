@@ -1,0 +1,13 @@
+import pytest
+from botocore.exceptions import ClientError
+
+
+def refusal(call, **arguments):
+    """`TYPE: MESSAGE` of a boto3 call that must fail."""
+    with pytest.raises(ClientError) as caught:
+        call(**arguments)
+    return "{Code}: {Message}".format_map(caught.value.response["Error"])
+
+
+def bucket_of(arn):
+    return arn.split("/")[1]
