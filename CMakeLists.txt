@@ -23,6 +23,7 @@ add_subdirectory(src/maintenance)
 add_subdirectory(src/http)
 add_subdirectory(src/api)
 add_subdirectory(src/cli)
+add_subdirectory(src/worker)
 
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
 include(cmake/not_built_yet.cmake)

@@ -78,8 +78,9 @@ class LocalObjectStore::Staged final : public StagedObject {
   bool published_ = false;
 };
 
-LocalObjectStore::LocalObjectStore(const std::string& path)
-    : root_(Folder::create(path)), durable_folders_(remembered_folders) {
+LocalObjectStore::LocalObjectStore(Folder root) : root_(std::move(root)), durable_folders_(remembered_folders) {}
+
+LocalObjectStore::LocalObjectStore(const std::string& path) : LocalObjectStore(Folder::create(path)) {
   root_.remove(staging_folder);
   invariant(root_.make_folder(staging_folder));
 }

@@ -16,6 +16,8 @@ class LocalObjectStore final : public ObjectStore {
  public:
   /// Creates the folder if need be, and discards what an earlier process left half written.
   explicit LocalObjectStore(const std::string& path);
+  /// For a process that only reads, beside the one that writes. It changes nothing in the folder.
+  explicit LocalObjectStore(Folder root);
 
   std::unique_ptr<StagedObject> stage() override;
   std::unique_ptr<StagedObject> stage_copy(const ObjectKey& source) override;

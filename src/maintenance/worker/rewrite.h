@@ -12,8 +12,8 @@ namespace nilas::maintenance {
 struct RewriteInput {
   /// With the numbers that it inherits filled in, `first_row_id` too.
   iceberg::ManifestEntry entry;
-  /// Indexes of those of the group's deletes that apply to it. Each is applied as it is: sequence numbers are not
-  /// looked at again.
+  /// Indexes of those of the group's deletes that apply to it. One may leave out an equality delete file with a higher
+  /// sequence number only because it cannot match.
   std::vector<std::size_t> deletes;
 };
 
