@@ -40,8 +40,10 @@ class Authority:
     def java_options(self) -> str:
         """Makes a trust store that holds this authority, and returns the options that lead a JVM to it."""
         store = self.certificate.with_suffix(".p12")
+        keytool = [str(JAVA_HOME / "bin" / "keytool"), *(f"-J{option}" for option in QUICK_START)]
         _run(
-            *(JAVA_HOME / "bin" / "keytool", *(f"-J{option}" for option in QUICK_START), "-importcert", "-noprompt"),
-            *("-alias", "nilas", "-file", self.certificate, "-keystore", store, "-storepass", "changeit"),
+            *keytool,
+            *("-importcert", "-noprompt", "-alias", "nilas"),
+            *("-file", self.certificate, "-keystore", store, "-storepass", "changeit"),
         )
         return f"-Djavax.net.ssl.trustStore={store} -Djavax.net.ssl.trustStorePassword=changeit"
