@@ -44,6 +44,7 @@ std::shared_ptr<const LogicalType> logical_type(const iceberg::Type& type) {
     case TypeKind::geometry:
     case TypeKind::geography: return spatial_type(type);
     case TypeKind::variant: return LogicalType::Variant();
+    case TypeKind::structure: return nullptr;
     case TypeKind::list: return LogicalType::List();
     case TypeKind::map: return LogicalType::Map();
     default: return LogicalType::None();
