@@ -54,12 +54,13 @@ void collect_strays(const Job& job, Proof& proof, const Waits& waits, Tally& tal
       find_strays(job, proof, std::max(time_after(waits.upload_ms, waits.marked_ms), abandoned_write_ms), tally);
   if (strays.empty()) return;
   if (!job.dry_run) {
-    std::vector<std::string> condemned;
     proof.write([&](sql::Session& session) {
       std::erase_if(strays, [&](const storage::ListedObject& file) {
         return proof.reaches(file.path) || !catalog::condemn_stray(session, job.table, file);
       });
     });
+    std::vector<std::string> condemned;
+    condemned.reserve(strays.size());
     for (const storage::ListedObject& file : strays) condemned.push_back(file.path);
     catalog::remove_objects(job.catalog, job.table, condemned);
   }
