@@ -52,4 +52,4 @@ def test_alibabas_sdk(server, spark35):
 
     spark35.sql(f"CREATE TABLE {catalog}.ice.leads (id INT) USING iceberg")
     client.delete_table(models.DeleteTableRequest(**place, name="bergs"))
-    assert [table.name for table in client.list_tables(models.ListTablesRequest(**place)).table_summaries] == ["leads"]
+    assert [table.name for table in client.list_tables(models.ListTablesRequest(**place)).tables] == ["leads"]
