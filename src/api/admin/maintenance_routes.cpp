@@ -11,8 +11,6 @@ namespace {
 using access::Privilege;
 using maintenance::JobKind;
 
-constexpr std::int64_t longest_wait_ms = 10 * second_ms;
-
 catalog::Entry authorized_table(Call& call, access::Privileges needed) {
   catalog::Entry table =
       catalog::get_entry(call.catalog, catalog::EntryKind::table, parse_entry_name(call.capture("table")));
@@ -131,7 +129,7 @@ http::Response start_run(Call& call) {
 
 http::Response get_run(Call& call) {
   const std::string id = call.capture("id");
-  const std::int64_t wait_ms = std::min(call.count("waitMs").value_or(0), longest_wait_ms);
+  const std::int64_t wait_ms = std::min(call.count("waitMs").value_or(0), limits::run_wait_seconds * second_ms);
   std::optional<maintenance::Run> run = call.services.scheduler.find_run(id);
   const auto table = run ? catalog::find_entry_by_id(call.catalog, run->table_id) : std::nullopt;
   if (run && table) {

@@ -10,8 +10,6 @@
 namespace nilas::api::s3tables {
 namespace {
 
-constexpr std::int64_t largest_page = 1000;
-
 bool has_capture(const Call& call, std::string_view name) {
   return std::ranges::contains(call.captures, name, &http::Captures::value_type::first);
 }
@@ -98,8 +96,9 @@ catalog::Entry authorized_table(Call& call, access::Privileges needed) {
 }
 
 catalog::PageRequest requested_page(const Call& call, std::string_view size_name, catalog::Visibility& visibility) {
-  const std::int64_t size = call.count(size_name).value_or(largest_page);
-  if (size > largest_page) refuse("The parameter {} can be {} at most", size_name, largest_page);
+  const std::int64_t size = call.count(size_name).value_or(limits::control_page_items);
+  if (size > limits::control_page_items)
+    refuse("The parameter {} can be {} at most", size_name, limits::control_page_items);
   catalog::PageRequest request = page_after(call.parameter("continuationToken").value_or(""), visibility);
   request.prefix = call.parameter("prefix").value_or("");
   request.limit = size;
