@@ -45,6 +45,16 @@ void add_command(CLI::App& app, const Command& command) {
   app.callback([&] { command.run(collect(app, command)); });
 }
 
+/// When the noun or the verb is missing or unknown, lists those that there are.
+std::string usage_failure(const CLI::App* app, const CLI::Error& error) {
+  const CLI::App* reached = app;
+  while (!reached->get_subcommands().empty()) reached = reached->get_subcommands().front();
+  if (reached->get_require_subcommand_min() == 0) return CLI::FailureMessage::simple(app, error);
+  const std::vector<std::string> rest = reached->remaining();
+  return (rest.empty() ? "" : fmt::format("nilas: There is no command '{}'.\n\n", printable(rest.front()))) +
+         app->help();
+}
+
 }  // namespace
 
 std::optional<std::string> environment(const char* name) {
@@ -57,6 +67,7 @@ int run_command_line(std::span<const CommandGroup> groups, int argc, char** argv
   app.get_formatter()->enable_footer_formatting(false);
   app.set_version_flag("--version", "nilas " NILAS_VERSION);
   app.require_subcommand(1);
+  app.failure_message(usage_failure);
   for (const CommandGroup& group : groups) {
     const std::string name(group.noun);
     CLI::App* existing = app.get_subcommand_no_throw(name);

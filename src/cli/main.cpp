@@ -10,6 +10,14 @@ int main(int argc, char** argv) {
   std::vector<CommandGroup> groups;
   groups.push_back(serve_commands());
   groups.push_back(connect_commands());
+  groups.push_back(bucket_commands());
+  groups.push_back(bucket_maintenance_commands());
+  groups.push_back(namespace_commands());
+  groups.push_back(table_commands());
+  groups.push_back(restore_commands());
+  groups.push_back(table_maintenance_commands());
+  groups.push_back(run_commands());
+  groups.push_back(trash_commands());
   groups.push_back(user_commands());
   groups.push_back(role_commands());
   groups.push_back(key_commands());
@@ -17,8 +25,5 @@ int main(int argc, char** argv) {
   groups.push_back(whoami_commands());
   groups.push_back(audit_commands());
   groups.push_back(recovery_commands());
-  groups.append_range(std::vector{bucket_commands(), bucket_maintenance_commands(), namespace_commands(),
-                                  table_commands(), restore_commands(), table_maintenance_commands(), run_commands(),
-                                  trash_commands()});
   return run_command_line(groups, argc, argv);
 }

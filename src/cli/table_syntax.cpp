@@ -44,6 +44,13 @@ class Words {
     return true;
   }
 
+  /// Arguments are joined by commas, and may end in one of their own.
+  bool take_commas() {
+    bool taken = false;
+    while (take(",")) taken = true;
+    return taken;
+  }
+
   void expect(std::string_view wanted) {
     if (!take(wanted)) stop(fmt::format("'{}'", wanted));
   }
@@ -134,7 +141,7 @@ class ColumnReader {
     json::array fields;
     do {
       fields.emplace_back(field(depth));
-    } while (words_.take(",") && !words_.at_end());
+    } while (words_.take_commas() && !words_.at_end());
     return {{"type", "struct"}, {"fields", std::move(fields)}};
   }
 
@@ -220,7 +227,7 @@ json::array read_terms(std::string_view text, std::string_view what, const json:
   json::array fields;
   while (!words.at_end()) {
     fields.emplace_back(finish(words, read_term(words, parsed)));
-    if (!words.take(",")) words.expect_end();
+    if (!words.take_commas()) words.expect_end();
   }
   return fields;
 }
