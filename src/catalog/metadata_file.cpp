@@ -10,9 +10,9 @@
 namespace nilas::catalog {
 namespace {
 
-/// The text, and about as much again twice over once it is parsed.
+/// The text and, once it is parsed, up to five times as much, which a table of many columns takes.
 std::size_t weight_of(const MetadataFile& file) {
-  return (3 * file.text().size()) + (2 * limits::kib);
+  return (6 * file.text().size()) + (2 * limits::kib);
 }
 
 }  // namespace

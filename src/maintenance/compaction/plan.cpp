@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -161,11 +162,11 @@ class Planner {
   }
 
   void add_input(FileGroup& group, LiveFile& file, std::unordered_map<std::size_t, std::size_t>& places_in_group) {
-    std::vector<std::size_t> deletes = files_.deletes_for(file);
-    for (std::size_t& place : deletes) {
+    std::vector<std::size_t> deletes;
+    for (const std::size_t place : files_.deletes_for(file)) {
       const auto [known, fresh] = places_in_group.try_emplace(place, group.deletes.size());
       if (fresh) group.deletes.push_back(files_.deletes()[place].entry);
-      place = known->second;
+      deletes.push_back(known->second);
     }
     ++inputs_;
     delete_links_ += deletes.size();

@@ -1,6 +1,5 @@
 #include "maintenance/compaction/table_files.h"
 
-#include <algorithm>
 #include <array>
 
 #include "catalog/objects.h"
@@ -8,8 +7,6 @@
 #include "iceberg/manifest/partition_type.h"
 
 namespace nilas::maintenance {
-
-using iceberg::FileContent;
 
 std::string identity_of(const iceberg::ContentFile& file) {
   return file.content_offset ? file.path + '\0' + std::to_string(*file.content_offset) : file.path;
@@ -23,10 +20,11 @@ TableFiles::TableFiles(catalog::Catalog& catalog, catalog::Loaded table) : catal
   for (std::size_t i = 0; i < manifests_.size(); ++i) {
     if (manifests_[i].content != iceberg::ManifestContent::deletes) continue;
     read(i, {.metrics_of = path_column}, [&](LiveFile& file) {
+      index_.add(metadata(), iceberg::spec_of(metadata(), file.spec_id), file.entry);
       deletes_.push_back(std::move(file));
-      index(deletes_.size() - 1);
     });
   }
+  index_.seal();
 }
 
 void TableFiles::each_data_file(std::size_t manifest, const std::function<void(LiveFile&)>& visit) const {
@@ -51,38 +49,13 @@ void TableFiles::read(std::size_t manifest, iceberg::EntryParts parts,
   });
 }
 
-void TableFiles::index(std::size_t place) {
-  const LiveFile& live = deletes_[place];
-  const iceberg::ContentFile& file = live.entry.file;
-  const bool by_key = file.content == FileContent::equality_deletes;
-  if (const std::string* data_file = by_key ? nullptr : file.sole_data_file()) {
-    by_data_file_[*data_file].push_back(place);
-  } else if (by_key && iceberg::is_unpartitioned(iceberg::spec_of(metadata(), live.spec_id))) {
-    global_.push_back(place);
-  } else {
-    by_partition_[iceberg::partition_key(live.spec_id, file.partition)].push_back(place);
-  }
-}
-
-std::vector<std::size_t> TableFiles::deletes_for(const LiveFile& data) const {
-  if (deletes_.empty()) return {};
-  std::vector<std::size_t> places = global_;
-  const auto add = [&](const auto& index, const std::string& key) {
-    if (const auto found = index.find(key); found != index.end()) places.append_range(found->second);
-  };
-  add(by_data_file_, data.entry.file.path);
-  add(by_partition_, iceberg::partition_key(data.spec_id, data.entry.file.partition));
-  std::erase_if(places, [&](std::size_t place) {
-    const iceberg::ManifestEntry& entry = deletes_[place].entry;
-    return entry.file.content == FileContent::equality_deletes ? entry.sequence_number <= data.entry.sequence_number
-                                                               : entry.sequence_number < data.entry.sequence_number;
-  });
-  const auto is_vector = [&](std::size_t place) { return deletes_[place].entry.file.is_deletion_vector(); };
-  if (std::ranges::any_of(places, is_vector)) {
-    std::erase_if(places, [&](std::size_t place) {
-      return deletes_[place].entry.file.content == FileContent::position_deletes && !is_vector(place);
-    });
-  }
+std::vector<std::uint32_t> TableFiles::deletes_for(const LiveFile& data) const {
+  std::vector<std::uint32_t> places;
+  if (deletes_.empty()) return places;
+  index_.find({.path = data.entry.file.path,
+               .partition = iceberg::partition_key(data.spec_id, data.entry.file.partition),
+               .sequence_number = data.entry.sequence_number.value_or(0)},
+              places);
   return places;
 }
 

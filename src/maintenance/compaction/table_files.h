@@ -1,9 +1,8 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "catalog/metadata_file.h"
 #include "iceberg/manifest/manifest_reader.h"
+#include "iceberg/scan/delete_index.h"
 
 namespace nilas::maintenance {
 
@@ -34,21 +33,18 @@ class TableFiles {
   /// Visits the live entries of any manifest, whole.
   void each_whole_entry(std::size_t manifest, const std::function<void(iceberg::ManifestEntry&)>& visit) const;
 
-  /// The places in `deletes` of those that apply to a data file, by the spec's rules. With a deletion vector that is
-  /// the only position delete among them.
-  [[nodiscard]] std::vector<std::size_t> deletes_for(const LiveFile& data) const;
+  /// The places in `deletes` of those that apply to a data file. Column bounds are not consulted: a writer's wrong
+  /// bound must not bring a deleted row back for good.
+  [[nodiscard]] std::vector<std::uint32_t> deletes_for(const LiveFile& data) const;
 
  private:
   void read(std::size_t manifest, iceberg::EntryParts parts, const std::function<void(LiveFile&)>& visit) const;
-  void index(std::size_t place);
 
   catalog::Catalog& catalog_;
   catalog::Loaded table_;
   std::vector<iceberg::ManifestFile> manifests_;
   std::vector<LiveFile> deletes_;
-  std::unordered_map<std::string, std::vector<std::size_t>> by_data_file_;
-  std::unordered_map<std::string, std::vector<std::size_t>> by_partition_;
-  std::vector<std::size_t> global_;
+  iceberg::DeleteIndex index_;
 };
 
 }  // namespace nilas::maintenance
