@@ -26,5 +26,4 @@ add_subdirectory(src/cli)
 add_subdirectory(src/worker)
 
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
-include(cmake/not_built_yet.cmake)
 add_subdirectory(tests/planning)

@@ -11,6 +11,7 @@
 #include "maintenance/compaction/compact.h"
 #include "maintenance/compaction/traffic.h"
 #include "maintenance/expiry/expire.h"
+#include "maintenance/live_table.h"
 #include "maintenance/sweep/reclaim.h"
 #include "maintenance/sweep/sweep.h"
 
@@ -172,7 +173,7 @@ void Scheduler::execute(const std::stop_token& stop, Slot& slot) {
     if (job.requested && !live) catalog::fail_no_such_entry(catalog::EntryKind::table, job.table.name);
     if (applies)
       run.outcome =
-          job.table.metadata_path.empty() ? Outcome{.summary = "The table has no metadata yet."} : perform(job, slot);
+          !has_table_metadata(job.table) ? Outcome{.summary = "The table has no metadata yet."} : perform(job, slot);
     run.state = RunState::succeeded;
   } catch (const std::exception& error) {
     run.state = RunState::failed;

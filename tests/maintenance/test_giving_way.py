@@ -68,7 +68,11 @@ def spark(spark35, server):
 
 
 @pytest.mark.parametrize(
-    "layout", ["position deletes", *(pytest.param(name, marks=pytest.mark.long) for name in LAYOUTS if name != "position deletes")]
+    "layout",
+    [
+        "position deletes",
+        *(pytest.param(name, marks=pytest.mark.long) for name in LAYOUTS if name != "position deletes"),
+    ],
 )
 def test_no_statement_of_a_mixed_job_fails(spark, catalog, namespace, server, layout):
     name = f"cached.{namespace}.ledger"
@@ -105,7 +109,9 @@ def test_a_stream_of_upserts_is_compacted_as_it_goes(spark, catalog, namespace):
 
     landed = compactions(catalog, namespace, "prices")
     assert len(landed) >= 3
-    assert all(file_count(each) < int(each["deleted-data-files"]) + int(each["removed-delete-files"]) for each in landed)
+    assert all(
+        file_count(each) < int(each["deleted-data-files"]) + int(each["removed-delete-files"]) for each in landed
+    )
     assert sorted(spark.sql(f"SELECT * FROM {name}")) == sorted(rows.items())
 
 

@@ -1,8 +1,6 @@
 """What may happen to a table between a rewrite and its commit. An automatic compaction waits there for a quiet moment,
 so each test starts with one waiting, and then plays the other side."""
 
-import time
-
 import pyarrow as pa
 import pytest
 from pyiceberg.exceptions import CommitFailedException, ValidationException
@@ -10,6 +8,8 @@ from pyiceberg.exceptions import CommitFailedException, ValidationException
 from harness.clients import duckdb_connection, pyiceberg_catalog
 from harness.environment import unique_name
 from harness.equality_deletes import upsert
+from harness.rest import SignedClient
+from harness.server import wait_until
 from harness.spark import SparkError, catalog_properties
 
 SCHEMA = pa.schema([("id", pa.int32()), ("label", pa.string())])
@@ -22,31 +22,33 @@ class Racing:
 
     def __init__(self, server, catalog, properties):
         self.server = server
+        self.admin = SignedClient(f"{server.endpoint}/nilas/v1", server.admin)
         self.namespace = unique_name("ns")
         catalog.create_namespace(self.namespace)
         self.name = f"lake.{self.namespace}.racing"
         self.iceberg = pyiceberg_catalog(server)
         table = self.iceberg.create_table((self.namespace, "racing"), SCHEMA, properties=properties)
         for start in range(0, len(ROWS), 10):
-            table.append(pa.Table.from_pylist([dict(zip(SCHEMA.names, row, strict=True)) for row in ROWS[start : start + 10]], SCHEMA))
+            table.append(
+                pa.Table.from_pylist(
+                    [dict(zip(SCHEMA.names, row, strict=True)) for row in ROWS[start : start + 10]], SCHEMA
+                )
+            )
 
     def load(self):
         return self.iceberg.load_table((self.namespace, "racing"))
 
     def await_rewrite(self):
-        deadline = time.monotonic() + 120
-        while not any(run["step"].startswith("Waiting") for run in self.status()["current"]):
-            assert time.monotonic() < deadline, self.status()
-            time.sleep(0.1)
+        wait_until(lambda: any(run["step"].startswith("Waiting") for run in self.status()["current"]))
         return self
 
     def status(self):
-        return self.server.cli_json("table", "maintenance", self.name)
+        return self.admin.call("GET", f"/tables/{self.name}/maintenance")
 
     def end_the_wait(self):
         """Any run that is asked for does; this one changes nothing."""
         self.server.cli("table", "expire", self.name)
-        return next(run for run in self.status()["history"] if run["job"] == "compaction")
+        return next(job["lastRun"] for job in self.status()["jobs"] if job["job"] == "compaction")
 
     def operations(self):
         return [snapshot.summary.operation.value for snapshot in self.load().snapshots()]
@@ -75,7 +77,11 @@ def test_deletes_that_land_during_a_rewrite_are_carried_over(spark35, server, ca
     spark35.sql(f"DELETE FROM {table.name} WHERE id % 7 = 1")
 
     summary = catalog.load_table(table.namespace, "racing")["metadata"]["snapshots"][-1]["summary"]
-    assert (summary["operation"], summary["added-position-deletes"], summary["total-position-deletes"]) == ("replace", "9", "9")
+    assert (summary["operation"], summary["added-position-deletes"], summary["total-position-deletes"]) == (
+        "replace",
+        "9",
+        "9",
+    )
     assert (summary["total-data-files"], summary["total-delete-files"]) == ("1", "1")
     expected = [row for row in ROWS if row[0] != 21 and row[0] % 7 != 1]
     assert spark35.sql(f"SELECT * FROM {table.name} ORDER BY id") == expected == table.rows()
@@ -92,7 +98,7 @@ def test_equality_deletes_that_land_during_a_rewrite_still_apply(spark35, racing
 def test_a_rewrite_whose_input_a_writer_has_replaced_is_discarded(racing):
     table = racing()
     table.load().delete("id = 33")
-    assert "replaced by a writer" in table.end_the_wait_for_status()["notes"][0]
+    assert "replaced by a writer" in table.end_the_wait()["notes"][0]
     assert table.rows() == [row for row in ROWS if row[0] != 33]
 
 

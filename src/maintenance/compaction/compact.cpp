@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "access/audit.h"
-#include "base/error.h"
-#include "catalog/entry_rows.h"
+#include "base/wording.h"
 #include "iceberg/properties.h"
 #include "maintenance/compaction/reconcile.h"
 #include "maintenance/compaction/traffic.h"
 #include "maintenance/compaction/writers.h"
+#include "maintenance/live_table.h"
 
 namespace nilas::maintenance {
 namespace {
@@ -32,15 +31,6 @@ struct Round {
   bool waits_for_publication = false;
 };
 
-/// The table as it is now, whatever its name.
-catalog::Loaded reload(const Job& job) {
-  std::optional<catalog::Entry> entry = catalog::find_entry_by_id(job.catalog, job.table.id);
-  if (!entry || entry->state != catalog::EntryState::live) {
-    fail(ErrorKind::no_such_table, "The table was dropped while it was being compacted");
-  }
-  return catalog::load(job.catalog, std::move(*entry));
-}
-
 /// Whether the table has a snapshot that a compaction may follow; if not, the round says why.
 bool may_commit(const iceberg::TableMetadata& table, Round& round) {
   round.obstacle = pending_publication(table, now_ms());
@@ -58,15 +48,13 @@ std::map<std::string, std::int64_t> counts_of(const StringMap& summary) {
 }
 
 std::string summarize(std::map<std::string, std::int64_t> counts, bool dry_run) {
-  if (dry_run) {
-    return fmt::format("Would rewrite {} data files ({} bytes), applying {} delete files, and merge {} manifests.",
-                       counts["removedDataFiles"], counts["removedBytes"], counts["removedDeleteFiles"],
-                       counts["removedManifests"]);
-  }
-  return fmt::format(
-      "Rewrote {} data files into {}, removed {} delete files and carried over {}, and merged {} manifests into {}.",
-      counts["removedDataFiles"], counts["addedDataFiles"], counts["removedDeleteFiles"], counts["addedDeleteFiles"],
-      counts["removedManifests"], counts["addedManifests"]);
+  const std::string inputs =
+      fmt::format("{} ({})", counted(counts["removedDataFiles"], "data file"), spell_bytes(counts["removedBytes"]));
+  const std::string deletes = counted(counts["removedDeleteFiles"], "delete file");
+  const std::string manifests = counted(counts["removedManifests"], "manifest");
+  if (dry_run) return fmt::format("Would rewrite {}, apply {} and merge {}.", inputs, deletes, manifests);
+  return fmt::format("Rewrote {} into {} ({}), removed {}, and merged {} into {}.", inputs, counts["addedDataFiles"],
+                     spell_bytes(counts["addedBytes"]), deletes, manifests, counts["addedManifests"]);
 }
 
 /// Holds the table's turn, so that no writer of this server can overtake it. Nothing when there was nothing to commit.
@@ -75,9 +63,9 @@ std::optional<catalog::Loaded> commit(const Job& job, const Worker& worker, cons
   const std::scoped_lock turn(lane->turn);
   std::optional<catalog::Loaded> committed;
   catalog::until_published([&] {
-    catalog::Loaded table = reload(job);
+    catalog::Loaded table = load_live(job);
     if (!may_commit(table.metadata->table(), round)) return true;
-    const TableFiles now(job.catalog, table);
+    const TableFiles now(job, table);
     auto [replacement, discarded] = reconcile(job, worker, rewrite, now);
     round.overtaken = discarded > 0;
     const std::size_t fewest = replacement.removed.empty() ? manifests_worth_a_commit : manifests_merged_in_passing;
@@ -95,10 +83,7 @@ std::optional<catalog::Loaded> commit(const Job& job, const Worker& worker, cons
     catalog::Draft draft = std::move(next).finish();
     const std::map<std::string, std::int64_t> counts = counts_of(written.summary);
     round.changed = catalog::publish(job.catalog, {&draft, 1}, [&](sql::Session& session) {
-      access::append_audit(session, {.who = access::Caller::server().user_name,
-                                     .action = "CompactTable",
-                                     .subject = table.entry.name.spelled(),
-                                     .detail = summarize(counts, false)});
+      audit_commit(session, table.entry, "CompactTable", summarize(counts, false));
     });
     if (round.changed) {
       round.counts = counts;
@@ -120,12 +105,12 @@ std::set<std::string, std::less<>> input_paths(const Job& job, const CompactionP
 
 /// Plans a rewrite, or gives nothing when there is none to do. The round gets what a dry run reports.
 std::optional<Rewrite> plan_round(const Job& job, Round& round) {
-  const catalog::Loaded start = reload(job);
+  const catalog::Loaded start = load_live(job);
   if (!may_commit(start.metadata->table(), round)) return std::nullopt;
   round.obstacle = why_not_rewritable(start.metadata->table());
   if (round.obstacle) return std::nullopt;
 
-  const TableFiles files(job.catalog, start);
+  const TableFiles files(job, start);
   CompactionPlan plan = plan_compaction(job, files);
   round.notes = plan.notes;
   round.partial = plan.partial;
@@ -161,7 +146,7 @@ Round run_round(const Job& job, const Worker& worker, Traffic& traffic, const st
     waiting();
     watch.wait(job.stop);
   }
-  if (job.stop.stop_requested()) fail(ErrorKind::overloaded, "The server is stopping");
+  check_not_stopped(job);
   job.progress("Committing", 0, 0);
   if (std::optional<catalog::Loaded> table = commit(job, worker, *rewrite, round)) watch.committed(std::move(*table));
   return round;

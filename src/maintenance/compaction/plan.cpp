@@ -48,7 +48,7 @@ class Planner {
 
   CompactionPlan plan() && {
     const std::size_t count = files_.manifests().size();
-    for (std::size_t i = 0; i < count && !job_.stop.stop_requested(); ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       job_.progress("Reading manifests", static_cast<std::int64_t>(i), static_cast<std::int64_t>(count));
       files_.each_data_file(i, [&](LiveFile& file) { survey(file); });
     }

@@ -2,9 +2,8 @@
 
 #include <array>
 
-#include "catalog/objects.h"
-#include "iceberg/manifest/list_reader.h"
 #include "iceberg/manifest/partition_type.h"
+#include "maintenance/live_table.h"
 
 namespace nilas::maintenance {
 
@@ -12,10 +11,8 @@ std::string identity_of(const iceberg::ContentFile& file) {
   return file.content_offset ? file.path + '\0' + std::to_string(*file.content_offset) : file.path;
 }
 
-TableFiles::TableFiles(catalog::Catalog& catalog, catalog::Loaded table) : catalog_(catalog), table_(std::move(table)) {
-  manifests_ = iceberg::read_manifests_of(head(), [&](const std::string& uri) {
-    return catalog::read_own_file(catalog_, table_.entry, uri, limits::manifest_file_bytes);
-  });
+TableFiles::TableFiles(const Job& job, catalog::Loaded table)
+    : job_(job), table_(std::move(table)), manifests_(manifests_of(job, head())) {
   static constexpr std::array path_column{iceberg::delete_path_field_id};
   for (std::size_t i = 0; i < manifests_.size(); ++i) {
     if (manifests_[i].content != iceberg::ManifestContent::deletes) continue;
@@ -41,7 +38,7 @@ void TableFiles::read(std::size_t manifest, iceberg::EntryParts parts,
   const iceberg::ManifestFile& listed = manifests_[manifest];
   if (!listed.may_have_live_files()) return;
   parts.partition = &iceberg::spec_of(metadata(), listed.spec_id);
-  const std::string bytes = catalog::read_own_file(catalog_, table_.entry, listed.path, limits::manifest_file_bytes);
+  const std::string bytes = read_manifest_file(job_, listed.path);
   iceberg::read_manifest(bytes, listed, parts, [&](iceberg::ManifestEntry& entry) {
     if (!entry.is_live()) return;
     LiveFile file{std::move(entry), listed.spec_id, manifest};

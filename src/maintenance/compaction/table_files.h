@@ -3,6 +3,7 @@
 #include "catalog/metadata_file.h"
 #include "iceberg/manifest/manifest_reader.h"
 #include "iceberg/scan/delete_index.h"
+#include "maintenance/job.h"
 
 namespace nilas::maintenance {
 
@@ -20,7 +21,7 @@ std::string identity_of(const iceberg::ContentFile& file);
 /// The files of a table's current snapshot, which must exist. Delete files are held; data files are streamed.
 class TableFiles {
  public:
-  TableFiles(catalog::Catalog& catalog, catalog::Loaded table);
+  TableFiles(const Job& job, catalog::Loaded table);
 
   [[nodiscard]] const catalog::Loaded& table() const { return table_; }
   [[nodiscard]] const iceberg::TableMetadata& metadata() const { return table_.metadata->table(); }
@@ -40,7 +41,7 @@ class TableFiles {
  private:
   void read(std::size_t manifest, iceberg::EntryParts parts, const std::function<void(LiveFile&)>& visit) const;
 
-  catalog::Catalog& catalog_;
+  const Job& job_;
   catalog::Loaded table_;
   std::vector<iceberg::ManifestFile> manifests_;
   std::vector<LiveFile> deletes_;

@@ -6,11 +6,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "maintenance/expiry/live_table.h"
+#include "base/wording.h"
 #include "maintenance/expiry/removal.h"
 #include "maintenance/expiry/retention.h"
 #include "maintenance/expiry/unused_definitions.h"
-#include "maintenance/expiry/wording.h"
+#include "maintenance/live_table.h"
 
 namespace nilas::maintenance {
 namespace {

@@ -1,8 +1,7 @@
 #include "maintenance/expiry/removal.h"
 
-#include "access/audit.h"
 #include "catalog/publish.h"
-#include "maintenance/expiry/live_table.h"
+#include "maintenance/live_table.h"
 
 namespace nilas::maintenance {
 namespace {
@@ -33,12 +32,8 @@ void commit_removal(const Job& job, std::string_view action,
     const Removal removal = plan(base.metadata->table());
     if (removal.empty()) return true;
     catalog::Draft draft = draft_of(base, removal);
-    return catalog::publish(job.catalog, {&draft, 1}, [&](sql::Session& session) {
-      access::append_audit(session, {.who = access::Caller::server().user_name,
-                                     .action = std::string(action),
-                                     .subject = base.entry.name.spelled(),
-                                     .detail = removal.detail});
-    });
+    return catalog::publish(job.catalog, {&draft, 1},
+                            [&](sql::Session& session) { audit_commit(session, base.entry, action, removal.detail); });
   });
 }
 

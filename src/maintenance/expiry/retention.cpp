@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/wording.h"
 #include "iceberg/properties.h"
 #include "maintenance/expiry/snapshot_graph.h"
-#include "maintenance/expiry/wording.h"
 
 namespace nilas::maintenance {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "maintenance/expiry/live_table.h"
-#include "maintenance/expiry/wording.h"
+#include "base/wording.h"
+#include "maintenance/live_table.h"
 
 namespace nilas::maintenance {
 namespace {

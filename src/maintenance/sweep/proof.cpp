@@ -4,7 +4,7 @@
 #include "catalog/entry_rows.h"
 #include "catalog/publish.h"
 #include "iceberg/manifest/manifest_reader.h"
-#include "maintenance/expiry/live_table.h"
+#include "maintenance/live_table.h"
 
 namespace nilas::maintenance {
 

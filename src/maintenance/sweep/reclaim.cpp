@@ -6,10 +6,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "maintenance/expiry/live_table.h"
+#include "base/wording.h"
 #include "maintenance/expiry/removal.h"
 #include "maintenance/expiry/retention.h"
-#include "maintenance/expiry/wording.h"
+#include "maintenance/live_table.h"
 #include "maintenance/sweep/strays.h"
 
 namespace nilas::maintenance {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "maintenance/expiry/live_table.h"
+#include "maintenance/live_table.h"
 
 namespace nilas::maintenance {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "maintenance/expiry/live_table.h"
+#include "maintenance/live_table.h"
 #include "maintenance/sweep/strays.h"
 
 namespace nilas::maintenance {

@@ -4,7 +4,7 @@
 #include "iceberg/manifest/manifest_file.h"
 #include "maintenance/job.h"
 
-/// What expiry and the sweep ask of their table again and again while they run.
+/// What jobs ask of their table again and again while they run.
 namespace nilas::maintenance {
 
 /// The job's table as it is now, under whatever name. Throws `no_such_table` once it is dropped or unregistered.
@@ -19,6 +19,9 @@ bool gc_enabled(const iceberg::TableMetadata& table);
 /// Throws `invalid` or `corrupt`, naming the file, when it is absent or damaged.
 std::string read_manifest_file(const Job& job, const std::string& uri);
 std::vector<iceberg::ManifestFile> manifests_of(const Job& job, const iceberg::Snapshot& snapshot);
+
+/// Records a commit of the server's own in the audit log, as a step of its transaction.
+void audit_commit(sql::Session& session, const catalog::Entry& table, std::string_view action, std::string detail);
 
 /// Throws `overloaded` when the server is stopping.
 void check_not_stopped(const Job& job);

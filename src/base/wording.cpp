@@ -1,4 +1,4 @@
-#include "maintenance/expiry/wording.h"
+#include "base/wording.h"
 
 #include <array>
 
@@ -6,7 +6,7 @@
 
 #include "base/limits.h"
 
-namespace nilas::maintenance {
+namespace nilas {
 
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -21,4 +21,4 @@ std::string spell_bytes(std::int64_t bytes) {
   return fmt::format("{:.1f} {}", amount, units.at(unit));
 }
 
-}  // namespace nilas::maintenance
+}  // namespace nilas

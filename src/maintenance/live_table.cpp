@@ -1,5 +1,6 @@
-#include "maintenance/expiry/live_table.h"
+#include "maintenance/live_table.h"
 
+#include "access/audit.h"
 #include "base/error.h"
 #include "catalog/entry_rows.h"
 #include "catalog/objects.h"
@@ -29,6 +30,13 @@ std::string read_manifest_file(const Job& job, const std::string& uri) {
 
 std::vector<iceberg::ManifestFile> manifests_of(const Job& job, const iceberg::Snapshot& snapshot) {
   return iceberg::read_manifests_of(snapshot, [&](const std::string& uri) { return read_manifest_file(job, uri); });
+}
+
+void audit_commit(sql::Session& session, const catalog::Entry& table, std::string_view action, std::string detail) {
+  access::append_audit(session, {.who = access::Caller::server().user_name,
+                                 .action = std::string(action),
+                                 .subject = table.name.spelled(),
+                                 .detail = std::move(detail)});
 }
 
 void check_not_stopped(const Job& job) {

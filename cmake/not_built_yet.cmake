@@ -1,7 +1,0 @@
-foreach(part sweep worker)
-  file(GLOB found CONFIGURE_DEPENDS src/maintenance/${part}/*.cpp)
-  if(found)
-    string(TOUPPER ${part} name)
-    set_property(SOURCE src/maintenance/not_built_yet.cpp TARGET_DIRECTORY nilas_maintenance APPEND PROPERTY COMPILE_DEFINITIONS NILAS_HAS_${name})
-  endif()
-endforeach()
