@@ -54,8 +54,9 @@ def mixed_statements(name, rows, chance):
         else:
             merged = {key: f"merged {step}", next(fresh): f"merged {step}"}
             rows |= merged
+            values = ", ".join(map(str, merged.items()))
             yield (
-                f"MERGE INTO {name} t USING (VALUES {', '.join(map(str, merged.items()))}) s(id, label) ON t.id = s.id "
+                f"MERGE INTO {name} t USING (SELECT * FROM VALUES {values} v(id, label)) s ON t.id = s.id "
                 "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
             )
 

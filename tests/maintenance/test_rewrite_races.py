@@ -18,7 +18,7 @@ MERGE_ON_READ = {"write.delete.mode": "merge-on-read", "write.update.mode": "mer
 
 
 class Racing:
-    """A table of six small files."""
+    """A table of six small files, whose automatic compaction starts with `await_rewrite`."""
 
     def __init__(self, server, catalog, properties):
         self.server = server
@@ -28,6 +28,7 @@ class Racing:
         self.name = f"lake.{self.namespace}.racing"
         self.iceberg = pyiceberg_catalog(server)
         table = self.iceberg.create_table((self.namespace, "racing"), SCHEMA, properties=properties)
+        self.admin.call("PATCH", f"/tables/{self.name}/maintenance", {"compaction": False})
         for start in range(0, len(ROWS), 10):
             table.append(
                 pa.Table.from_pylist(
@@ -39,6 +40,7 @@ class Racing:
         return self.iceberg.load_table((self.namespace, "racing"))
 
     def await_rewrite(self):
+        self.admin.call("PATCH", f"/tables/{self.name}/maintenance", {"compaction": True})
         wait_until(lambda: any(run["step"].startswith("Waiting") for run in self.status()["current"]))
         return self
 
@@ -89,6 +91,7 @@ def test_deletes_that_land_during_a_rewrite_are_carried_over(spark35, server, ca
 
 
 def test_equality_deletes_that_land_during_a_rewrite_still_apply(spark35, racing):
+    spark35.sql("SELECT 1")
     table = racing()
     upsert(spark35, table.name, {5: "new", 55: "newer"})
     assert table.operations()[-2:] == ["overwrite", "replace"]
