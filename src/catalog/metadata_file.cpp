@@ -10,9 +10,11 @@
 namespace nilas::catalog {
 namespace {
 
-/// The text and, once it is parsed, up to five times as much, which a table of many columns takes.
+/// The text and its parsed form, which is about as large for snapshots and five times as large for the schemas that
+/// come before them.
 std::size_t weight_of(const MetadataFile& file) {
-  return (6 * file.text().size()) + (2 * limits::kib);
+  const std::string& text = file.text();
+  return (text.size() * 9 / 4) + (4 * std::min(text.find(R"("snapshots")"), text.size())) + (2 * limits::kib);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/wording.h"
 
 namespace nilas::cli {
 namespace {
@@ -55,7 +56,7 @@ std::string shown(const json::object& item, const Column& column) {
   switch (column.shown) {
     case Shown::plain: return text.empty() ? "-" : text;
     case Shown::time: return text.size() < 19 ? text : fmt::format("{} {} UTC", text.substr(0, 10), text.substr(11, 8));
-    case Shown::bytes: return format_bytes(json_as<std::int64_t>(*value, column.field));
+    case Shown::bytes: return spell_bytes(json_as<std::int64_t>(*value, column.field));
     case Shown::duration: return format_duration(json_as<std::int64_t>(*value, column.field));
     case Shown::on_off: return json_as<bool>(*value, column.field) ? "on" : "off";
   }
@@ -125,15 +126,6 @@ void print_verbatim(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     fail_errno("write to", "standard output");
   }
-}
-
-std::string format_bytes(std::int64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
-  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB"};
-  double size = static_cast<double>(bytes) / 1024;
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
-  return fmt::format("{:.1f} {}", size, units.at(unit));
 }
 
 std::string format_duration(std::int64_t ms) {

@@ -38,8 +38,6 @@ void print_line(std::string_view text);
 /// Throws when standard output does not take it, as on a full disk.
 void print_verbatim(std::string_view text);
 
-/// 1.5 GiB
-std::string format_bytes(std::int64_t bytes);
 /// 90s, 12h, 7d: in the largest unit that is exact.
 std::string format_duration(std::int64_t ms);
 

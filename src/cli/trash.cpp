@@ -2,6 +2,7 @@
 
 #include "api/admin/names.h"
 #include "base/error.h"
+#include "base/wording.h"
 #include "cli/catalog_commands.h"
 #include "cli/client.h"
 #include "cli/output.h"
@@ -28,7 +29,7 @@ std::string amount(const json::array& entries) {
   std::int64_t bytes = 0;
   for (const json::value& entry : entries) bytes += entry.at("bytes").to_number<std::int64_t>();
   return fmt::format("{} {} ({})", entries.size(), entries.size() == 1 ? "table or view" : "tables and views",
-                     format_bytes(bytes));
+                     spell_bytes(bytes));
 }
 
 void list_trash(const Arguments& arguments) {

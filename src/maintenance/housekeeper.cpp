@@ -6,6 +6,7 @@
 #include "catalog/lifecycle.h"
 #include "catalog/receipts.h"
 #include "catalog/records.h"
+#include "catalog/reserve.h"
 #include "catalog/uploads.h"
 
 namespace nilas::maintenance {
@@ -19,6 +20,7 @@ void tidy(catalog::Catalog& catalog) {
     catalog::abort_stale_uploads(catalog, now_ms() - upload_lifetime_ms);
     catalog::refresh_all_records(catalog);
     catalog::expire_receipts(catalog);
+    catalog::keep_reserve(catalog);
   } catch (const std::exception& error) {
     log::at(log::Level::warning, "Housekeeping stopped early and will run again. {}", error.what());
   }

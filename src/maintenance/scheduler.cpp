@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "catalog/entry_rows.h"
+#include "catalog/reserve.h"
 #include "maintenance/agenda.h"
 #include "maintenance/compaction/compact.h"
 #include "maintenance/compaction/traffic.h"
@@ -50,6 +51,7 @@ Scheduler::~Scheduler() {
 }
 
 Run Scheduler::request(const access::Origin& origin, const catalog::Entry& table, JobKind kind, bool dry_run) {
+  if (kind == JobKind::reclaim && !dry_run) catalog::use_reserve(catalog_);
   catalog_.store.write([&](sql::Session& session) {
     catalog::reread(session, table);
     if (!dry_run) origin.record(session, table.id);

@@ -44,6 +44,8 @@ class Server:
         self.ca_bundle = str(tls.certificate) if tls else None
         self.admin = ADMIN
         self.flags = [*flags, *(("--tls-cert", str(tls.chain), "--tls-key", str(tls.key)) if tls else ())]
+        # A command that ends by executing its arguments, to run the server in.
+        self.launcher: list[str] = []
         self.env = dict(env or {})
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -67,7 +69,8 @@ class Server:
     def start(self) -> None:
         """Returns once the server is ready. The port and the data are the same at each start."""
         assert not self._process, "the server is running already"
-        command = [str(NILAS), "serve", "--data", str(self.data), "--listen", f"127.0.0.1:{self.port}", *self.flags]
+        place = ["--data", str(self.data), "--listen", f"127.0.0.1:{self.port}"]
+        command = [*self.launcher, str(NILAS), "serve", *place, *self.flags]
         admin = {
             "NILAS_ADMIN_ACCESS_KEY_ID": self.admin.access_key_id,
             "NILAS_ADMIN_SECRET_ACCESS_KEY": self.admin.secret_access_key,

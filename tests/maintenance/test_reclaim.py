@@ -1,8 +1,11 @@
 """`nilas table reclaim` on tables that real clients wrote."""
 
+from pathlib import Path
+
 import pyarrow.parquet
 import pytest
 
+from harness.server import Server, wait_until
 from harness.tended_table import NAME, TendedTable
 
 
@@ -52,3 +55,28 @@ def test_a_statement_that_is_under_way_keeps_its_files(tended):
         writer.append(tended.rows(3))
         assert tended.run("reclaim", "--yes")["counts"]["pendingFiles"] == 3
     assert tended.ids() == [1, 2, 3]
+
+
+def test_it_works_on_a_disk_with_no_byte_free(tmp_path):
+    server = Server(tmp_path)
+    server.data.mkdir()
+    server.launcher = [
+        "unshare",
+        "-rm",
+        "sh",
+        "-ec",
+        f'mount -t tmpfs -o size=32m none "{server.data}"; exec "$@"',
+        "sh",
+    ]
+    with server:
+        disk = Path(f"/proc/{server.pid}/root{server.data}")
+        wait_until((disk / "storage/.reserve/space").exists)
+        tended = TendedTable(server)
+        tended.append(1, 2, 3)
+        tended.load().delete("id = 2")
+        with pytest.raises(OSError, match="No space"):
+            (disk / "filler").write_bytes(bytes(32 << 20))
+
+        assert tended.run("reclaim", "--yes")["counts"]["expiredSnapshots"] == 1
+        assert len(list(disk.rglob("*.parquet"))) == 1
+        assert tended.ids() == [1, 3]
