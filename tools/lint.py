@@ -1,5 +1,6 @@
 """`./dev lint` and `./dev format`: lint.py check|format [PATH...], where the paths narrow the work."""
 
+import json
 import os
 import subprocess
 import sys
@@ -22,9 +23,22 @@ def run(program: Path, options: list[str], files: list[Path]) -> bool:
     return not files or subprocess.run([program, *options, *files]).returncode == 0
 
 
-def tidy(source: Path) -> bool:
+def precompile_headers(folder: str) -> Path:
+    """With the flags of the simplest target in `folder`, which the others only add to."""
+    commands = json.loads(Path("build/release/compile_commands.json").read_text())
+    compiler, *flags = next(each["command"] for each in commands if f"/{folder}/" in each["file"]).split()
+    output = ROOT / f"build/release/{Path(folder).parts[0]}.pch"
+    target = Path(compiler).name.removesuffix("-g++")
+    options = [f"--target={target}", "-ccc-install-dir", Path(compiler).parent, *flags[: flags.index("-o")], "-w"]
+    header = ["-fpch-instantiate-templates", "-x", "c++-header", "tools/common_headers.h"]
+    subprocess.run([CLANG / "clang++-22", *options, *header, "-o", output], check=True)
+    return output
+
+
+def tidy(source: Path, headers: Path) -> bool:
     # GCC's warnings gate the build; Clang's differ, and only its checks count here.
-    command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", "build/release", "--extra-arg=-w", source]
+    extra = [f"--extra-arg={argument}" for argument in ("-w", "-include-pch", headers)]
+    command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", "build/release", *extra, source]
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode:
         print(result.stdout, end="", flush=True)
@@ -32,8 +46,11 @@ def tidy(source: Path) -> bool:
 
 
 def tidy_all(sources: list[Path]) -> bool:
+    if not sources:
+        return True
+    headers = {"src": precompile_headers("src/catalog"), "tests": precompile_headers("tests/unit/base")}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(tidy, sources)))
+        return all(list(pool.map(lambda source: tidy(source, headers[source.parts[0]]), sources)))
 
 
 def check_layers(files: list[Path]) -> bool:
