@@ -96,6 +96,8 @@ install_clients() {
   install_spark 4.1
   install_jars kit
   install_jars iceberg
+  install_jars kafka
+  install_jars kafka-sink
 }
 
 install_linters() {

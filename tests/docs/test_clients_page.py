@@ -26,6 +26,8 @@ def test_every_example(own_server, tmp_path):
     reader.env = with_keys
     assert "('default', 'soundings')" in reader.python("PyIceberg by hand")
     assert reader.duckdb("DuckDB by hand") == [(3,)]
+    # maintenance/test_kafka_connect.py runs this one, since it has a broker.
+    reader.take("Kafka Connect", "json")
     assert not reader.unread
 
 

@@ -19,12 +19,12 @@ ADMIN = Credentials("NILASTESTADMIN000001", "a-secret-for-tests-only-0123456789a
 PATIENCE_SECONDS = 60
 
 
-def wait_until(holds: Callable[[], object]) -> None:
-    """For what the server does in its own time."""
+def wait_until(holds: Callable[[], object], *, pause_seconds: float = 0.01) -> None:
+    """For what a server does in its own time."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not holds():
         assert time.monotonic() < deadline, f"still not so after {PATIENCE_SECONDS} s"
-        time.sleep(0.01)
+        time.sleep(pause_seconds)
 
 
 class Server:

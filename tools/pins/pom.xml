@@ -126,5 +126,49 @@
         </dependency>
       </dependencies>
     </profile>
+
+    <!-- A Kafka broker and a Connect worker. -->
+    <profile>
+      <id>kafka</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>4.1.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId><artifactId>connect-runtime</artifactId><version>4.1.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <!-- Iceberg's sink for Kafka Connect, in the version that the managed services' guides name. -->
+    <profile>
+      <id>kafka-sink</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-kafka-connect</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-parquet</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-orc</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.10.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.4.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.4.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>
