@@ -37,4 +37,18 @@ void Inputs::scan(const Scan& scan, const BatchSink& consume) const {
                    2 * context_.budget.batch_bytes(), read, consume);
 }
 
+std::vector<std::uint32_t> Inputs::find_unfit(std::span<const Leaf> leaves) const {
+  std::vector<std::uint32_t> unfit;
+  for (std::uint32_t input = 0; input < group_.inputs.size(); ++input) {
+    const protocol::DataFile& file = group_.inputs[input];
+    try {
+      read_parquet(context_, file.stored, {leaves, file.rows, &group_.identities}, [](const Batch&) {});
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::unsupported) throw;
+      unfit.push_back(input);
+    }
+  }
+  return unfit;
+}
+
 }  // namespace nilas::worker

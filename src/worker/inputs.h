@@ -34,6 +34,9 @@ class Inputs {
   /// Reads several files at once, and hands `consume` the batches in order.
   void scan(const Scan& scan, const BatchSink& consume) const;
 
+  /// The indexes of those that cannot be read exactly as these leaves. It reads them all.
+  [[nodiscard]] std::vector<std::uint32_t> find_unfit(std::span<const Leaf> leaves) const;
+
  private:
   const Context& context_;
   const protocol::Group& group_;

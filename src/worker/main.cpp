@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <thread>
 
+#include <fmt/format.h>
 #include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -40,6 +41,25 @@ void keep_freed_memory(const Budget& budget) {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
+protocol::GroupEnded work_on(const Context& context, const Layout& layout, const protocol::Request& request,
+                             const protocol::Group& group) {
+  const bool is_rewrite = request.task != protocol::Task::carry_over;
+  std::optional<Inputs> inputs;
+  try {
+    inputs.emplace(context, group);
+    is_rewrite ? rewrite(*inputs, layout, request) : carry_over(*inputs, layout);
+    return {};
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unsupported) throw;
+    protocol::GroupEnded ended{error.what()};
+    if (is_rewrite && inputs) ended.unfit_inputs = inputs->find_unfit(layout.leaves);
+    if (ended.unfit_inputs.size() > 1) {
+      *ended.left_alone += fmt::format(" In all, {} files of its partition cannot.", ended.unfit_inputs.size());
+    }
+    return ended;
+  }
+}
+
 void work(const std::string& scratch_folder) {
   const protocol::Request request =
       protocol::decode_request(storage::Folder(scratch_folder).read_file(protocol::request_file).value_or(""));
@@ -51,17 +71,7 @@ void work(const std::string& scratch_folder) {
   keep_freed_memory(context.budget);
   const Layout layout(context.table, is_rewrite ? iceberg::FileContent::data : iceberg::FileContent::position_deletes);
 
-  for (const protocol::Group& group : request.groups) {
-    protocol::GroupEnded ended;
-    try {
-      const Inputs inputs(context, group);
-      is_rewrite ? rewrite(inputs, layout, request) : carry_over(inputs, layout);
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::unsupported) throw;
-      ended.left_alone = error.what();
-    }
-    report(ended);
-  }
+  for (const protocol::Group& group : request.groups) report(work_on(context, layout, request, group));
 }
 
 int run(std::span<char*> arguments) {

@@ -140,6 +140,7 @@ Round run_round(const Job& job, const Worker& worker, Traffic& traffic, const st
     rewrite->results = worker.rewrite(job, rewrite->start, rewrite->plan.groups, rewrite->plan.options);
   for (const RewrittenGroup& result : rewrite->results) {
     if (result.left_alone) round.notes.push_back(*result.left_alone);
+    if (result.left_out) round.notes.push_back(*result.left_out);
   }
   if (!job.requested) {
     job.progress("Waiting for a moment between statements", 0, 0);

@@ -23,7 +23,7 @@ auto members(one_of<Opened, Closed> auto& x) { return std::tie(x.uri); }
 auto members(one_of<Advanced> auto& x) { return std::tie(x.rows); }
 auto members(one_of<Grew> auto& x) { return std::tie(x.name, x.bytes); }
 auto members(one_of<Finished> auto& x) { return std::tie(x.file); }
-auto members(one_of<GroupEnded> auto& x) { return std::tie(x.left_alone); }
+auto members(one_of<GroupEnded> auto& x) { return std::tie(x.left_alone, x.unfit_inputs); }
 auto members(one_of<Failed> auto& x) { return std::tie(x.error_kind, x.message); }
 // clang-format on
 

@@ -97,6 +97,8 @@ struct Finished {
 /// One for each group, in order.
 struct GroupEnded {
   std::optional<std::string> left_alone;
+  /// The inputs that are to blame for that, by index in ascending order.
+  std::vector<std::uint32_t> unfit_inputs;
 };
 struct Failed {
   std::uint8_t error_kind = 0;

@@ -13,6 +13,7 @@ namespace nilas::maintenance {
 namespace {
 
 constexpr std::int64_t copy_bytes = 256 * limits::kib;
+constexpr std::size_t fewest_files_unasked = 5;
 
 /// A file or folder that is removed with this. One that cannot be goes at the next start.
 class Scratch {
@@ -30,6 +31,15 @@ class Scratch {
  private:
   std::string path_;
 };
+
+}  // namespace
+
+class PositionMap : public Scratch {
+ public:
+  using Scratch::Scratch;
+};
+
+namespace {
 
 /// Stores the worker's outputs, one at a time, as they grow.
 class OutputReceiver {
@@ -82,17 +92,22 @@ class OutputReceiver {
   std::string buffer_;
 };
 
+struct Result {
+  RewrittenGroup rewritten;
+  std::vector<std::uint32_t> unfit_inputs;
+};
+
 /// `groups` are those of the request. The results have no position maps.
-std::vector<RewrittenGroup> run(const WorkerSettings& settings, const Job& job, const catalog::Loaded& table,
-                                const protocol::Request& request, std::span<const FileGroup* const> groups,
-                                const std::function<void(std::int64_t rows)>& advance) {
+std::vector<Result> run(const WorkerSettings& settings, const Job& job, const catalog::Loaded& table,
+                        const protocol::Request& request, std::span<const FileGroup* const> groups,
+                        const std::function<void(std::int64_t rows)>& advance) {
   const std::string name = random_uuid();
   const Scratch removal(settings.scratch_folder + '/' + name);
   invariant(storage::Folder(settings.scratch_folder).make_folder(name));
   const storage::Folder scratch(removal.path());
 
   OutputReceiver receiver(job.catalog, table, scratch);
-  std::vector<RewrittenGroup> results;
+  std::vector<Result> results;
   std::vector<iceberg::ContentFile> outputs;
   run_worker(settings.program, scratch, request, job.stop, [&](protocol::Event& event) {
     if (results.size() == groups.size()) fail(ErrorKind::internal, "The worker went on after its last group");
@@ -105,7 +120,8 @@ std::vector<RewrittenGroup> run(const WorkerSettings& settings, const Job& job, 
     } else if (auto* ended = std::get_if<protocol::GroupEnded>(&event)) {
       receiver.discard();
       if (ended->left_alone) outputs.clear();
-      results.push_back({.outputs = std::exchange(outputs, {}), .left_alone = std::move(ended->left_alone)});
+      results.push_back(
+          {{.outputs = std::exchange(outputs, {}), .left_alone = ended->left_alone}, ended->unfit_inputs});
     }
   });
   if (results.size() != groups.size()) fail(ErrorKind::internal, "The worker ended before its last group");
@@ -117,42 +133,70 @@ protocol::Task task_of(Strategy strategy) {
   return strategy == Strategy::z_order ? protocol::Task::z_order : protocol::Task::sort;
 }
 
-}  // namespace
+std::vector<Result> rewrite_once(const WorkerSettings& settings, const Job& job, const catalog::Loaded& table,
+                                 std::span<const FileGroup* const> groups, const RewriteOptions& options) {
+  if (groups.empty()) return {};
+  protocol::Request request = make_request(task_of(options.strategy), settings, table);
+  request.target_file_bytes = options.target_file_bytes;
+  std::vector<std::shared_ptr<const PositionMap>> maps;
+  std::int64_t total = 0;
+  for (const FileGroup* group : groups) {
+    maps.push_back(std::make_shared<PositionMap>(settings.scratch_folder + "/positions-" + random_uuid()));
+    request.groups.push_back(group_to_rewrite(job.catalog, table, *group));
+    request.groups.back().position_map = maps.back()->path();
+    for (const RewriteInput& input : group->inputs)
+      __builtin_add_overflow(total, input.entry.file.record_count, &total);
+  }
 
-class PositionMap : public Scratch {
- public:
-  using Scratch::Scratch;
-};
+  std::int64_t steps = 0;
+  std::vector<Result> results = run(settings, job, table, request, groups, [&](std::int64_t rows) {
+    steps += rows;
+    job.progress("Rewriting rows", steps / 2, total);
+  });
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!results[i].rewritten.left_alone) results[i].rewritten.positions = std::move(maps[i]);
+  }
+  return results;
+}
+
+/// False, with the group as it was, when there are no such inputs or too little else.
+bool leave_out(FileGroup& group, std::span<const std::uint32_t> unfit, bool requested) {
+  if (unfit.empty()) return false;
+  std::vector<RewriteInput> rest;
+  for (std::size_t i = 0; i < group.inputs.size(); ++i) {
+    if (!std::ranges::binary_search(unfit, i)) rest.push_back(group.inputs[i]);
+  }
+  const bool has_deletes = std::ranges::any_of(rest, [](const RewriteInput& input) { return !input.deletes.empty(); });
+  if (rest.size() < (requested ? 2 : fewest_files_unasked) && !(requested && has_deletes)) return false;
+  group.inputs = std::move(rest);
+  return true;
+}
+
+}  // namespace
 
 Worker::Worker(WorkerSettings settings) : settings_(std::move(settings)) {
   const storage::Folder scratch = storage::Folder::create(settings_.scratch_folder);
   for (const std::string& name : scratch.names()) scratch.remove(name);
 }
 
-std::vector<RewrittenGroup> Worker::rewrite(const Job& job, const catalog::Loaded& table,
-                                            std::span<const FileGroup> groups, const RewriteOptions& options) const {
-  if (groups.empty()) return {};
+std::vector<RewrittenGroup> Worker::rewrite(const Job& job, const catalog::Loaded& table, std::span<FileGroup> groups,
+                                            const RewriteOptions& options) const {
   if (const auto reason = why_not_rewritable(table.metadata->table())) fail(ErrorKind::unsupported, "{}", *reason);
-  protocol::Request request = make_request(task_of(options.strategy), settings_, table);
-  request.target_file_bytes = options.target_file_bytes;
   std::vector<const FileGroup*> sent;
-  std::vector<std::shared_ptr<const PositionMap>> maps;
-  std::int64_t total = 0;
-  for (const FileGroup& group : groups) {
-    sent.push_back(&group);
-    maps.push_back(std::make_shared<PositionMap>(settings_.scratch_folder + "/positions-" + random_uuid()));
-    request.groups.push_back(group_to_rewrite(job.catalog, table, group));
-    request.groups.back().position_map = maps.back()->path();
-    for (const RewriteInput& input : group.inputs) __builtin_add_overflow(total, input.entry.file.record_count, &total);
-  }
+  for (const FileGroup& group : groups) sent.push_back(&group);
+  std::vector<Result> first = rewrite_once(settings_, job, table, sent, options);
 
-  std::int64_t steps = 0;
-  std::vector<RewrittenGroup> results = run(settings_, job, table, request, sent, [&](std::int64_t rows) {
-    steps += rows;
-    job.progress("Rewriting rows", steps / 2, total);
-  });
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    if (!results[i].left_alone) results[i].positions = std::move(maps[i]);
+  std::vector<RewrittenGroup> results;
+  sent.clear();
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    results.push_back(std::move(first[i].rewritten));
+    if (leave_out(groups[i], first[i].unfit_inputs, job.requested)) sent.push_back(&groups[i]);
+  }
+  std::vector<Result> second = rewrite_once(settings_, job, table, sent, options);
+  for (std::size_t i = 0; i < sent.size(); ++i) {
+    RewrittenGroup& result = results[sent[i] - groups.data()];
+    second[i].rewritten.left_out = std::move(result.left_alone);
+    result = std::move(second[i].rewritten);
   }
   return results;
 }
@@ -173,12 +217,13 @@ std::vector<std::vector<iceberg::ContentFile>> Worker::carry_over(const Job& job
     request.groups.push_back(group_to_carry_over(job.catalog, table, item));
     request.groups.back().position_map = item.rewritten->positions->path();
   }
-  std::vector<RewrittenGroup> results = run(settings_, job, table, request, sent, [](std::int64_t) {});
+  std::vector<Result> results = run(settings_, job, table, request, sent, [](std::int64_t) {});
   auto result = results.begin();
   for (std::size_t i = 0; i < late.size(); ++i) {
     if (!has_work(late[i])) continue;
-    if (result->left_alone) fail(ErrorKind::unsupported, "{}", *result->left_alone);
-    carried[i] = std::move(result++->outputs);
+    RewrittenGroup& done = result++->rewritten;
+    if (done.left_alone) fail(ErrorKind::unsupported, "{}", *done.left_alone);
+    carried[i] = std::move(done.outputs);
   }
   return carried;
 }

@@ -41,6 +41,8 @@ struct RewrittenGroup {
   std::shared_ptr<const PositionMap> positions;
   /// When set, the group cannot be rewritten exactly and must stay as it is: a sentence that names the file and why.
   std::optional<std::string> left_alone;
+  /// When set, the group was rewritten without some of its inputs: such a sentence about them.
+  std::optional<std::string> left_out;
 };
 
 /// Position deletes for the inputs of a group that were committed after the group was planned.
@@ -62,18 +64,18 @@ struct WorkerSettings {
   std::int64_t memory_bytes = 1024 * limits::mib;
 };
 
-/// Each call runs one process, at low priority. Any failure throws, naming the file concerned, and leaves nothing
-/// behind but objects that nothing refers to. Thread-safe.
+/// Each call runs one process at a time, at low priority. Any failure throws, naming the file concerned, and leaves
+/// nothing behind but objects that nothing refers to. Thread-safe.
 class Worker {
  public:
   /// Creates the scratch folder, or empties it.
   explicit Worker(WorkerSettings settings);
 
   /// A result for each group, in their order, in the current schema of `table`. Reports progress in rows read, and
-  /// throws soon after the job is told to stop.
+  /// throws soon after the job is told to stop. Inputs that turn out not to fit the table are taken out of their group,
+  /// if the rest are still worth rewriting.
   [[nodiscard]] std::vector<RewrittenGroup> rewrite(const Job& job, const catalog::Loaded& table,
-                                                    std::span<const FileGroup> groups,
-                                                    const RewriteOptions& options) const;
+                                                    std::span<FileGroup> groups, const RewriteOptions& options) const;
 
   /// For each item of `late`, stored delete files that delete the same rows from its outputs: one for each output that
   /// lost any, with `referenced_data_file` and the group's partition. They are deletion vectors when `table` is v3,

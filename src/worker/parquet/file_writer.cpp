@@ -20,6 +20,8 @@ namespace {
 using arrow::Compression;
 
 constexpr int usual_zstd_level = 3;
+/// Numbers and dictionary indexes come out as small at this level, and sooner.
+constexpr int quick_zstd_level = 1;
 constexpr std::size_t parallel_bytes = 256 * limits::kib;
 
 class Sink final : public arrow::io::OutputStream {
@@ -82,6 +84,10 @@ std::shared_ptr<parquet::WriterProperties> properties_of(const Layout& layout, s
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const auto path = schema.Column(static_cast<int>(i))->path();
     if (columns[i].dictionary == false) builder.disable_dictionary(path);
+    const bool is_plain_text = columns[i].dictionary == false && layout.leaves[i].physical == Physical::bytes;
+    if (!layout.compression_level && codec_named(layout.codec) == Compression::ZSTD && !is_plain_text) {
+      builder.compression_level(path, quick_zstd_level);
+    }
     if (!columns[i].statistics) builder.disable_statistics(path);
     if (const auto& bloom = columns[i].bloom_filter) {
       builder.enable_bloom_filter(path, {.ndv = bloom->distinct_values, .fpp = bloom->false_positives});

@@ -100,7 +100,10 @@ class Matcher {
     Level max_rep = 0;
     for (const Step& step : leaf.path) {
       const Place next = find(place, holder, *step.field);
-      if (next.node == nullptr) return absent(leaf, step, *place.node, std::move(levels), max_rep);
+      if (next.node == nullptr) {
+        if (holder != nullptr) require_a_member(place, *holder);
+        return absent(leaf, step, *place.node, std::move(levels), max_rep);
+      }
       const bool is_bare_element = holder != nullptr && repeats(holder->type) && next.node->parent() == place.node;
       if (next.node->is_repeated() && !is_bare_element) fail_unlike(*step.field);
       levels.descend(next.node->is_optional(), !step.required);
@@ -167,6 +170,14 @@ class Matcher {
     }
     const auto found = members->second.find(id);
     return found == members->second.end() ? nullptr : found->second;
+  }
+
+  /// Java reads a struct with none of its present fields as null, and others as a struct of nulls. No file that held
+  /// those fields would read as before in both.
+  void require_a_member(const Place& place, const Field& holder) {
+    const auto is_in_file = [&](const Field& member) { return find(place, &holder, member).node != nullptr; };
+    if (std::ranges::any_of(holder.type.fields, is_in_file)) return;
+    fail(ErrorKind::unsupported, "every field of its struct {} has been replaced since", holder.name);
   }
 
   /// The file has `holder`, the root or a struct, but not the field of `step`.
