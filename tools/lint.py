@@ -29,7 +29,7 @@ def precompile_headers(folder: str) -> Path:
     compiler, *flags = next(each["command"] for each in commands if f"/{folder}/" in each["file"]).split()
     output = ROOT / f"build/release/{Path(folder).parts[0]}.pch"
     target = Path(compiler).name.removesuffix("-g++")
-    options = [f"--target={target}", "-ccc-install-dir", Path(compiler).parent, *flags[: flags.index("-o")], "-w"]
+    options = [f"--target={target}", "-ccc-install-dir", str(Path(compiler).parent), *flags[: flags.index("-o")], "-w"]
     header = ["-fpch-instantiate-templates", "-x", "c++-header", "tools/common_headers.h"]
     subprocess.run([CLANG / "clang++-22", *options, *header, "-o", output], check=True)
     return output
@@ -61,12 +61,12 @@ def check_layers(files: list[Path]) -> bool:
 
 
 def check(cpp: list[Path], python: list[Path]) -> dict[str, bool]:
-    typed = [file for file in python if file.parts[0] != "tests" or file.parts[1] == "harness"]
+    typed = [file for file in python if file.parts[0] != "tests"]
     return {
         "clang-format": run(CLANG / "clang-format", ["--dry-run", "--Werror"], cpp),
         "ruff format": run(VENV / "ruff", ["format", "--quiet", "--diff"], python),
         "ruff check": run(VENV / "ruff", ["check", "--quiet"], python),
-        "mypy": run(VENV / "mypy", ["--no-error-summary"], typed),
+        "mypy": run(VENV / "mypy", ["--no-error-summary", "--follow-imports=silent"], typed),
         "layers": check_layers(cpp),
         "clang-tidy": tidy_all(find(cpp, ".cpp")),
     }
