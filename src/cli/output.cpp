@@ -28,6 +28,7 @@ Cell for_terminal(std::string_view raw) {
   for (std::string_view rest = text; !rest.empty();) {
     wchar_t c = 0;
     std::mbstate_t state{};
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe with a state of its own.
     const std::size_t decoded = std::mbrtowc(&c, rest.data(), rest.size(), &state);
     const std::size_t length = decoded <= rest.size() ? decoded : 1;
     const bool steers = (c >= 0x80 && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);

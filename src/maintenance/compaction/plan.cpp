@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t most_surveyed_files = 200'000;
 constexpr std::size_t most_inputs = 50'000;
 constexpr std::size_t most_delete_links = 4'000'000;
+constexpr double most_rows = 1 << 28;
 constexpr std::int64_t automatic_run_targets = 16;
 
 /// A partition's files that might be rewritten.
@@ -133,7 +134,7 @@ class Planner {
   }
 
   [[nodiscard]] bool is_full() const {
-    return inputs_ >= most_inputs || delete_links_ >= most_delete_links ||
+    return inputs_ >= most_inputs || rows_ >= most_rows || delete_links_ >= most_delete_links ||
            (!job_.requested && bytes_ / automatic_run_targets >= static_cast<double>(plan_.options.target_file_bytes));
   }
 
@@ -169,6 +170,7 @@ class Planner {
       deletes.push_back(known->second);
     }
     ++inputs_;
+    rows_ += static_cast<double>(file.entry.file.record_count);
     delete_links_ += deletes.size();
     bytes_ += static_cast<double>(file.entry.file.size_bytes);
     plan_.manifests_without_inputs.erase(files_.manifests()[file.manifest].path);
@@ -185,6 +187,7 @@ class Planner {
   std::size_t inputs_ = 0;
   std::size_t delete_links_ = 0;
   double bytes_ = 0;
+  double rows_ = 0;
 };
 
 }  // namespace
