@@ -81,6 +81,7 @@ std::vector<Leaf> key_leaves(const iceberg::TableMetadata& table, const DeleteFi
   try {
     if (file.equality_ids.empty()) fail(ErrorKind::unsupported, "it names no columns to compare");
     std::vector<Leaf> leaves;
+    leaves.reserve(file.equality_ids.size());
     for (const std::int32_t id : file.equality_ids) leaves.push_back(key_leaf(table, id));
     return leaves;
   } catch (const Error&) {

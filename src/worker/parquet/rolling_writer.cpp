@@ -63,6 +63,7 @@ void RollingWriter::open_file() {
   for_each_parallel(columns.size(), is_large ? context_.budget.threads : 1, [&](std::size_t i) {
     if (columns[i].dictionary) return;
     std::vector<const Column*> start;
+    start.reserve(waiting_.size());
     for (const Batch& batch : waiting_) start.push_back(&batch.columns[i]);
     columns[i].dictionary = dictionary_pays(start);
   });

@@ -19,7 +19,7 @@ class Buffer {
     Buffer(std::move(other)).swap(*this);
     return *this;
   }
-  ~Buffer() { std::free(data_); }
+  ~Buffer() { std::free(data_); }  // NOLINT(bugprone-multi-level-*)
 
   [[nodiscard]] T* data() { return data_; }
   [[nodiscard]] const T* data() const { return data_; }
@@ -66,7 +66,7 @@ class Buffer {
   }
 
   void reallocate(std::size_t capacity) {
-    void* moved = std::realloc(data_, capacity * sizeof(T));
+    void* moved = std::realloc(data_, capacity * sizeof(T));  // NOLINT(bugprone-multi-level-*)
     if (moved == nullptr) throw std::bad_alloc();
     data_ = static_cast<T*>(moved);
     capacity_ = capacity;

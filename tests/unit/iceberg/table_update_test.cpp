@@ -13,6 +13,7 @@ using testing::Pair;
 
 std::vector<std::pair<std::int64_t, std::int64_t>> log_of(const TableMetadata& table) {
   std::vector<std::pair<std::int64_t, std::int64_t>> entries;
+  entries.reserve(table.snapshot_log.size());
   for (const SnapshotLogEntry& entry : table.snapshot_log) entries.emplace_back(entry.snapshot_id, entry.timestamp_ms);
   return entries;
 }
