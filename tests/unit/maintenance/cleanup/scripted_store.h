@@ -17,7 +17,7 @@ class ScriptedStore final : public storage::ObjectStore {
   std::int64_t age_ms = 0;
 
   /// Runs `action` once, before the first such operation on a path that holds `fragment`.
-  void once(std::string operation, std::string fragment, std::function<void()> action) {
+  void once(const std::string& operation, const std::string& fragment, const std::function<void()>& action) {
     before = [=, done = std::make_shared<bool>()](std::string_view now, const std::string& path) {
       if (now == operation && path.contains(fragment) && !std::exchange(*done, true)) action();
     };
