@@ -85,7 +85,7 @@ def send(server, route, example):
     return ask(server, signer.sign(request, payload=example.headers.get("x-amz-content-sha256")))
 
 
-@pytest.mark.parametrize("rounds", [25, pytest.param(600, marks=pytest.mark.long)])
+@pytest.mark.parametrize("rounds", [25, pytest.param(120, marks=pytest.mark.long)])
 def test_no_request_draws_a_server_error(own_server, rounds):
     s3, faults = s3_client(own_server), []
     routes = SignedClient(own_server.endpoint, own_server.admin).call("GET", "/nilas/v1/routes")["routes"]

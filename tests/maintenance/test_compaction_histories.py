@@ -226,8 +226,10 @@ class History:
         return sorted(self.spark.sql(" UNION ALL ".join(queries)))
 
     def duckdb_sees(self):
+        # DuckDB prunes a comparison with NaN by the bounds, which never hold one, and misses rows of any writer.
+        filters = ["isnan(ratio)" if "NaN" in where else where for where in FILTERS]
         queries = (
-            f"SELECT {place}, id, t::varchar FROM {self.name} t WHERE {where}" for place, where in enumerate(FILTERS)
+            f"SELECT {place}, id, t::varchar FROM {self.name} t WHERE {where}" for place, where in enumerate(filters)
         )
         return sorted(row for query in queries for row in self.duckdb.sql(query).fetchall())
 
