@@ -71,6 +71,7 @@ def test_it_works_on_a_disk_with_no_byte_free(tmp_path):
     with server:
         disk = Path(f"/proc/{server.pid}/root{server.data}")
         wait_until((disk / "storage/.reserve/space").exists)
+        server.data = disk
         tended = TendedTable(server)
         tended.append(1, 2, 3)
         tended.load().delete("id = 2")
