@@ -17,8 +17,6 @@ namespace nilas::worker {
 namespace {
 
 constexpr std::size_t most_threads = 8;
-/// What the program and its libraries take before any row is read.
-constexpr std::size_t resting_bytes = 12 * limits::mib;
 constexpr std::size_t bytes_per_thread = 128 * limits::mib;
 
 /// Threads that start later inherit both priorities. A system that refuses them still gets its compaction.
@@ -32,8 +30,7 @@ void give_way() {
 
 Budget budget_for(std::size_t bytes) {
   const std::size_t affordable = std::clamp<std::size_t>(bytes / bytes_per_thread, 2, most_threads);
-  return {bytes - std::min(resting_bytes, bytes / 2),
-          std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, affordable)};
+  return {bytes, std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, affordable)};
 }
 
 /// By default each page buffer and compressor would be mapped afresh, and faulted in.

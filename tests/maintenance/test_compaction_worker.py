@@ -48,11 +48,10 @@ def scratch_files(server):
     return [path for folder in server.data.glob("scratch*") for path in folder.rglob("*")]
 
 
-@pytest.mark.parametrize(
-    ("files", "text_bytes"), [(4, 300), pytest.param(8, 1000, marks=pytest.mark.long)], ids=["one merge", "two merges"]
-)
-def test_a_sort_of_several_times_the_memory(cramped, files, text_bytes):
-    table = fill(new_table(cramped, SCHEMA), files, 100_000, text_bytes)
+@pytest.mark.parametrize("files", [4, pytest.param(24, marks=pytest.mark.long)], ids=["one merge", "two merges"])
+def test_a_sort_of_several_times_the_memory(cramped, files):
+    # PyIceberg puts 20,000 rows in a page, and a page must fit in the memory.
+    table = fill(new_table(cramped, SCHEMA), files, 100_000, 300)
     table.update_sort_order().asc("id", IdentityTransform()).commit()
     before = duckdb_rows(cramped, table, DIGEST)
     compact(cramped, table)
