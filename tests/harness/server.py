@@ -51,6 +51,8 @@ class Server:
 
     def __enter__(self) -> Self:
         self.start()
+        # A new server sets space aside in the background, which tests that watch its files must not see.
+        wait_until(Path(f"/proc/{self.pid}/root{self.data.absolute()}/storage/.reserve/space").exists)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow.parquet
 import pytest
 
-from harness.server import Server, wait_until
+from harness.server import Server
 from harness.tended_table import NAME, TendedTable
 
 
@@ -70,7 +70,6 @@ def test_it_works_on_a_disk_with_no_byte_free(tmp_path):
     ]
     with server:
         disk = Path(f"/proc/{server.pid}/root{server.data}")
-        wait_until((disk / "storage/.reserve/space").exists)
         server.data = disk
         tended = TendedTable(server)
         tended.append(1, 2, 3)
