@@ -96,7 +96,9 @@ final class SeededTable {
           case DATE -> List.<Term>of(ref(column), bucket(column, 4), year(column), month(column), day(column));
           case TIMESTAMP, TIMESTAMP_NANO ->
               List.<Term>of(ref(column), bucket(column, 4), year(column), month(column), day(column), hour(column));
-          case TIME, UUID, FIXED -> List.<Term>of(ref(column), bucket(column, 4));
+          case TIME, UUID -> List.<Term>of(ref(column), bucket(column, 4));
+          // Java writes a fixed partition value with a length before it, which is not valid Avro.
+          case FIXED -> List.<Term>of(bucket(column, 2), bucket(column, 4));
           case DECIMAL -> List.<Term>of(ref(column), bucket(column, 4), truncate(column, 100));
           default -> List.<Term>of(ref(column), bucket(column, 4), truncate(column, 2));
         });
