@@ -20,7 +20,7 @@ class ExpireTest : public TableRig {
   }
 
   /// Once the job has made its last plan, and before it swaps the pointer.
-  void meanwhile(std::function<void()> action) { scripted.once("publish", ".metadata.json", std::move(action)); }
+  void meanwhile(const std::function<void()>& action) { scripted.once("publish", ".metadata.json", action); }
 
   void set_columns(std::initializer_list<int> ids) {
     std::string fields;
