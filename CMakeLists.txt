@@ -11,6 +11,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Designated initializers leave out the fields that keep their defaults.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers -Werror)
 
+# Parsing headers is most of a build, so files are compiled several at a time: a name must be unique in its layer.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files at a time")
+# GCC then takes each file for a header, and fmt must be whole before the first of them uses part of it.
+add_compile_options(-Wno-subobject-linkage "SHELL:-include fmt/format.h")
+
 include(cmake/layer.cmake)
 
 # In the order of docs/architecture.md: a layer uses only those before it.

@@ -25,9 +25,9 @@ def run(program: Path, options: list[str], files: list[Path]) -> bool:
 
 def precompile_headers(folder: str) -> Path:
     """With the flags of the simplest target in `folder`, which the others only add to."""
-    commands = json.loads(Path("build/release/compile_commands.json").read_text())
+    commands = json.loads(Path("build/lint/compile_commands.json").read_text())
     compiler, *flags = next(each["command"] for each in commands if f"/{folder}/" in each["file"]).split()
-    output = ROOT / f"build/release/{Path(folder).parts[0]}.pch"
+    output = ROOT / f"build/lint/{Path(folder).parts[0]}.pch"
     target = Path(compiler).name.removesuffix("-g++")
     options = [f"--target={target}", "-ccc-install-dir", str(Path(compiler).parent), *flags[: flags.index("-o")], "-w"]
     header = ["-fpch-instantiate-templates", "-x", "c++-header", "tools/common_headers.h"]
@@ -38,7 +38,7 @@ def precompile_headers(folder: str) -> Path:
 def tidy(source: Path, headers: Path) -> bool:
     # GCC's warnings gate the build; Clang's differ, and only its checks count here.
     extra = [f"--extra-arg={argument}" for argument in ("-w", "-include-pch", headers)]
-    command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", "build/release", *extra, source]
+    command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", "build/lint", *extra, source]
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode:
         print(result.stdout, end="", flush=True)

@@ -11,7 +11,7 @@
 namespace nilas::access {
 namespace {
 
-constexpr std::string_view algorithm = "OSS4-HMAC-SHA256";
+constexpr std::string_view oss_algorithm = "OSS4-HMAC-SHA256";
 
 std::string canonical_query(const RequestHead& request) {
   Parameters encoded;
@@ -48,9 +48,9 @@ void check_body(const RequestHead& request, std::string_view payload, std::strin
 
 std::optional<Sigv4> parse_oss4(const RequestHead& request) {
   const std::string_view header = request.header("authorization").value_or("");
-  if (!header.starts_with(algorithm)) return std::nullopt;
+  if (!header.starts_with(oss_algorithm)) return std::nullopt;
   Parameters fields;
-  for (const std::string_view field : split(header.substr(algorithm.size()), ',')) {
+  for (const std::string_view field : split(header.substr(oss_algorithm.size()), ',')) {
     fields.emplace_back(trim(field.substr(0, field.find('='))), trim(field.substr(field.find('=') + 1)));
   }
   const std::string_view credential = find_parameter(fields, "Credential").value_or("");
@@ -84,7 +84,7 @@ void verify_oss4(const RequestHead& request, const Sigv4& claim, std::string_vie
       "{}\n{}\n{}\n{}\n{}\n{}", request.method, percent_encode_path('/' + resource + percent_decode(request.path)),
       canonical_query(request), canonical_headers(request, claim), claim.signed_headers, payload);
   const std::string text =
-      fmt::format("{}\n{}\n{}\n{}", algorithm, claim.timestamp, claim.scope, sha256_hex(canonical));
+      fmt::format("{}\n{}\n{}\n{}", oss_algorithm, claim.timestamp, claim.scope, sha256_hex(canonical));
   if (!secrets_equal(to_hex(hmac_sha256(key, text)), claim.signature)) {
     fail(ErrorKind::bad_signature,
          "The signature does not match. Check the secret of access key {}, and that no proxy changes the request's "

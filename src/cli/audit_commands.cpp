@@ -7,7 +7,7 @@
 namespace nilas::cli {
 namespace {
 
-void show(const Arguments& arguments) {
+void show_audit(const Arguments& arguments) {
   const std::int64_t limit = parse_integer(arguments.value("--limit")).value_or(0);
   if (limit < 1) refuse("--limit must be a whole number from 1 up, not '{}'", arguments.value("--limit"));
   Client client(arguments);
@@ -45,7 +45,7 @@ CommandGroup audit_commands() {
                                  {"--refused", "Only requests that were refused access", Takes::nothing},
                                  {"--limit", "How many to show at most", Takes::value, "100"}}),
       .examples = "nilas audit\nnilas audit --refused --since 1h\nnilas audit --subject lake.sales.orders --json",
-      .run = show};
+      .run = show_audit};
   return {"audit", "Show the changes and the refusals, newest first", {std::move(command)}};
 }
 

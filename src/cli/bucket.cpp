@@ -13,7 +13,7 @@ std::string named_bucket(const Arguments& arguments) {
   return api::admin::parse_bucket_name(arguments.value("BUCKET"));
 }
 
-void create(const Arguments& arguments) {
+void create_bucket(const Arguments& arguments) {
   const std::string name = named_bucket(arguments);
   if (const std::string& kind = arguments.value("--kind"); kind != "table") {
     refuse("Nilas has table buckets only, so --kind cannot be '{}'", kind);
@@ -24,14 +24,14 @@ void create(const Arguments& arguments) {
   print_result(arguments, created, fmt::format("Created the bucket {}.", name));
 }
 
-void list(const Arguments& arguments) {
+void list_buckets(const Arguments& arguments) {
   Client client(arguments);
   print_list(arguments, list_all(client, "/buckets", {}, "tableBuckets"),
              {{"NAME", "name"}, {"CREATED", "createdAt", Shown::time}, {"ARN", "arn"}},
              "There is no bucket that you can see.");
 }
 
-void show(const Arguments& arguments) {
+void show_bucket(const Arguments& arguments) {
   const std::string arn = arn_of(named_bucket(arguments));
   Client client(arguments);
   json::object bucket = client.get(target("/buckets", {arn}));
@@ -47,7 +47,7 @@ void show(const Arguments& arguments) {
   if (!arguments.has("--json") && bucket.contains("tags")) print_pairs("TAG", bucket.at("tags"));
 }
 
-void drop(const Arguments& arguments) {
+void drop_bucket(const Arguments& arguments) {
   const std::string name = named_bucket(arguments);
   Client(arguments).call("DELETE", target("/buckets", {arn_of(name)}));
   print_result(arguments, json::object{{"name", name}}, fmt::format("Dropped the bucket {}.", name));
@@ -62,11 +62,11 @@ CommandGroup bucket_commands() {
             client_options({bucket_argument,
                             {"--kind", "table: the server chooses where each table lies", Takes::value, "table"},
                             {"--tag", "NAME=VALUE; may be repeated", Takes::values}}),
-            "nilas bucket create archive\nnilas bucket create sales --tag team=finance", create},
-           {"list", "List the buckets that you can see", client_options(), "nilas bucket list", list},
-           {"show", "Describe a bucket", client_options({bucket_argument}), "nilas bucket show lake", show},
+            "nilas bucket create archive\nnilas bucket create sales --tag team=finance", create_bucket},
+           {"list", "List the buckets that you can see", client_options(), "nilas bucket list", list_buckets},
+           {"show", "Describe a bucket", client_options({bucket_argument}), "nilas bucket show lake", show_bucket},
            {"drop", "Remove a bucket that has no namespaces; this takes an admin", client_options({bucket_argument}),
-            "nilas bucket drop archive", drop}}};
+            "nilas bucket drop archive", drop_bucket}}};
 }
 
 }  // namespace nilas::cli

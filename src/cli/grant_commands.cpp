@@ -11,7 +11,7 @@ namespace {
 constexpr const char* grants = "/nilas/v1/grants";
 constexpr Option privilege_option{
     "PRIVILEGE",
-    "reader, editor, all, or one of describe, select, update, alter, drop, create-namespace, create-table, "
+    "reader, editor, all, or one of describe, select, update, alter, drop_grant, create-namespace, create-table, "
     "create-view and grant",
     Takes::required_value};
 constexpr Option on_option{"--on", "BUCKET[.NAMESPACE[.TABLE]], or the id of a table in the trash",
@@ -54,7 +54,7 @@ void add(const Arguments& arguments) {
       fmt::format("On {}, {} now holds {}.", text_of(reply, "on"), text_of(reply, "to"), listed(reply.at("holds"))));
 }
 
-void remove(const Arguments& arguments) {
+void remove_grant(const Arguments& arguments) {
   const json::value reply = send_change(arguments, "remove");
   std::string sentence = fmt::format("Removed {} on {} from {}.", listed(reply.at("privileges")), text_of(reply, "on"),
                                      text_of(reply, "to"));
@@ -64,7 +64,7 @@ void remove(const Arguments& arguments) {
   print_result(arguments, reply, sentence);
 }
 
-void list(const Arguments& arguments) {
+void list_grants(const Arguments& arguments) {
   print_list(
       arguments, Client(arguments).get(target(grants, {}, selection(arguments))).at("grants").as_array(),
       {{"TO", "to"}, {"ON", "on"}, {"KIND", "kind"}, {"STATE", "state"}, {"PRIVILEGES", "privileges"}, {"ID", "id"}},
@@ -109,10 +109,10 @@ CommandGroup grant_commands() {
             "nilas grant add reader --on lake --to analysts\nnilas grant add update --on lake.sales.orders --to ingest",
             add},
            {"remove", "Take a privilege back from where it was given", change_options,
-            "nilas grant remove reader --on lake --to analysts", remove},
+            "nilas grant remove reader --on lake --to analysts", remove_grant},
            {"list", "List the grants that hold on something or for someone; by default yours, or all for an admin",
             client_options({optional(on_option), optional(to_option), kind_option}),
-            "nilas grant list --on lake.sales.orders\nnilas grant list --to maja", list},
+            "nilas grant list --on lake.sales.orders\nnilas grant list --to maja", list_grants},
            {"explain", "Say why a user or role, by default you, may or may not do a thing",
             client_options({privilege_option, on_option, optional(to_option), kind_option}),
             "nilas grant explain select --on lake.sales.orders --to maja", explain}}};

@@ -8,15 +8,15 @@ namespace nilas::cli {
 namespace {
 
 constexpr const char* keys = "/nilas/v1/keys";
-constexpr Option user_option{"USER", "Whose; your own if it is left out"};
+constexpr Option owner_option{"USER", "Whose; your own if it is left out"};
 
-void create(const Arguments& arguments) {
+void create_key(const Arguments& arguments) {
   json::object request;
   if (arguments.has("USER")) request["user"] = arguments.value("USER");
   request_key(arguments, keys, std::move(request));
 }
 
-void list(const Arguments& arguments) {
+void list_keys(const Arguments& arguments) {
   const json::object reply = Client(arguments).get(target(keys, {}, {{"user", arguments.find("USER").value_or("")}}));
   print_list(arguments, reply.at("keys").as_array(),
              {{"ACCESS KEY ID", "accessKeyId"},
@@ -27,7 +27,7 @@ void list(const Arguments& arguments) {
              "No keys.");
 }
 
-void remove(const Arguments& arguments) {
+void remove_key(const Arguments& arguments) {
   const std::string& id = arguments.value("KEY_ID");
   Client(arguments).call("DELETE", target(keys, {id}, {{"force", force_parameter(arguments)}}));
   print_result(arguments, {{"accessKeyId", id}},
@@ -60,13 +60,13 @@ void request_key(const Arguments& arguments, const std::string& route, json::obj
 CommandGroup key_commands() {
   return {"key",
           "Make, list and delete access keys",
-          {{"create", "Make a key, and show its secret this once", client_options({user_option, expires_option}),
-            "nilas key create\nnilas key create ingest --expires-in 90d", create},
-           {"list", "List a user's keys, with when each was last used", client_options({user_option}),
-            "nilas key list\nnilas key list ingest", list},
+          {{"create", "Make a key, and show its secret this once", client_options({owner_option, expires_option}),
+            "nilas key create\nnilas key create ingest --expires-in 90d", create_key},
+           {"list", "List a user's keys, with when each was last used", client_options({owner_option}),
+            "nilas key list\nnilas key list ingest", list_keys},
            {"delete", "Delete a key, and end the temporary credentials that came from it",
             client_options({{"KEY_ID", "The access key id", Takes::required_value}, force_option}),
-            "nilas key delete NILAS3F09A41C7B2D5E8", remove}}};
+            "nilas key delete NILAS3F09A41C7B2D5E8", remove_key}}};
 }
 
 CommandGroup whoami_commands() {

@@ -14,7 +14,7 @@ std::string path_of(const std::string& bucket, const catalog::Levels& levels) {
   return target("/v1", {bucket, "namespaces", catalog::joined(levels)});
 }
 
-void create(const Arguments& arguments) {
+void create_namespace(const Arguments& arguments) {
   const auto [bucket, levels] = parse_namespace_name(arguments.value("NAMESPACE"));
   const json::object request{{"namespace", to_json(levels)},
                              {"properties", to_json(parse_pairs(arguments, "--property"))}};
@@ -24,7 +24,7 @@ void create(const Arguments& arguments) {
   print_result(arguments, created, fmt::format("Created the namespace {}.", name));
 }
 
-void list(const Arguments& arguments) {
+void list_namespaces(const Arguments& arguments) {
   Client client(arguments);
   json::array spaces;
   for (const std::vector<std::string>& place : places_within(client, arguments.find("WITHIN"))) {
@@ -45,7 +45,7 @@ void list(const Arguments& arguments) {
              "There is no namespace there that you can see.");
 }
 
-void show(const Arguments& arguments) {
+void show_namespace(const Arguments& arguments) {
   const auto [bucket, levels] = parse_namespace_name(arguments.value("NAMESPACE"));
   Client client(arguments);
   const std::string path = path_of(bucket, levels);
@@ -60,7 +60,7 @@ void show(const Arguments& arguments) {
   if (!arguments.has("--json")) print_pairs("PROPERTY", space.at("properties"));
 }
 
-void drop(const Arguments& arguments) {
+void drop_namespace(const Arguments& arguments) {
   const auto [bucket, levels] = parse_namespace_name(arguments.value("NAMESPACE"));
   Client(arguments).call("DELETE", path_of(bucket, levels));
   const std::string name = catalog::spell(bucket, levels);
@@ -76,12 +76,12 @@ CommandGroup namespace_commands() {
       "Manage namespaces, which engines also call schemas or databases",
       {{"create", "Make a namespace, and those around it that are missing",
         client_options({name, {"--property", "NAME=VALUE; may be repeated", Takes::values}}),
-        "nilas namespace create lake.sales\nnilas namespace create 'lake.sales.\"v1.0\"' --property owner=ana", create},
+        "nilas namespace create lake.sales\nnilas namespace create 'lake.sales.\"v1.0\"' --property owner=ana", create_namespace},
        {"list", "List namespaces, nested ones too",
         client_options({{"WITHIN", "A bucket or namespace; the default is every bucket"}}),
-        "nilas namespace list\nnilas namespace list lake.sales", list},
-       {"show", "Describe a namespace", client_options({name}), "nilas namespace show lake.default", show},
-       {"drop", "Remove an empty namespace", client_options({name}), "nilas namespace drop lake.sales", drop}}};
+        "nilas namespace list\nnilas namespace list lake.sales", list_namespaces},
+       {"show", "Describe a namespace", client_options({name}), "nilas namespace show lake.default", show_namespace},
+       {"drop", "Remove an empty namespace", client_options({name}), "nilas namespace drop lake.sales", drop_namespace}}};
 }
 
 }  // namespace nilas::cli

@@ -31,7 +31,7 @@ json::object summary(const std::string& bucket, const json::value& table) {
           {"modifiedAt", fields.at("modifiedAt")}};
 }
 
-void create(const Arguments& arguments) {
+void create_table(const Arguments& arguments) {
   const catalog::EntryName table = named_table(arguments);
   if (!arguments.has("COLUMNS")) refuse("Give the table's columns, as in 'id long not null, label string'");
   const json::object schema = parse_columns(join(arguments.values("COLUMNS"), ", "));
@@ -49,7 +49,7 @@ void create(const Arguments& arguments) {
   print_result(arguments, created, fmt::format("Created the table {}.", table.spelled()));
 }
 
-void list(const Arguments& arguments) {
+void list_tables(const Arguments& arguments) {
   Client client(arguments);
   json::array tables;
   for (const std::vector<std::string>& place : places_within(client, arguments.find("WITHIN"))) {
@@ -63,7 +63,7 @@ void list(const Arguments& arguments) {
              "There is no table there that you can see.");
 }
 
-void show(const Arguments& arguments) {
+void show_table(const Arguments& arguments) {
   const catalog::EntryName name = named_table(arguments);
   Client client(arguments);
   json::object row = client.get(target(
@@ -91,7 +91,7 @@ void rename(const Arguments& arguments) {
                fmt::format("Renamed {} to {}.", from.spelled(), to.spelled()));
 }
 
-void drop(const Arguments& arguments) {
+void drop_table(const Arguments& arguments) {
   const catalog::EntryName table = named_table(arguments);
   Client(arguments).call("DELETE", target(tables_path(table), {table.name}));
   print_result(arguments, json::object{{"name", table.spelled()}},
@@ -114,17 +114,17 @@ CommandGroup table_commands() {
                  {"--property", "NAME=VALUE; may be repeated", Takes::values}}),
             "nilas table create lake.default.events 'id long not null, at timestamptz, tags list<string>'\n"
             "nilas table create lake.default.sales id:long day:date --partition-by 'month(day), bucket(16, id)'",
-            create},
+            create_table},
            {"list", "List tables", client_options({{"WITHIN", "A bucket or namespace; the default is every bucket"}}),
-            "nilas table list\nnilas table list lake.default", list},
+            "nilas table list\nnilas table list lake.default", list_tables},
            {"show", "Describe a table: its columns, layout and size", client_options({table_argument}),
-            "nilas table show lake.default.events", show},
+            "nilas table show lake.default.events", show_table},
            {"rename", "Rename a table, or move it to another namespace of its bucket",
             client_options({table_argument, {"NEW", "A new last part, or a whole name", Takes::required_value}}),
             "nilas table rename lake.default.events visits\nnilas table rename lake.default.visits lake.web.visits",
             rename},
            {"drop", "Move a table to the trash", client_options({table_argument}),
-            "nilas table drop lake.default.events", drop}}};
+            "nilas table drop lake.default.events", drop_table}}};
 }
 
 }  // namespace nilas::cli

@@ -16,12 +16,12 @@ json::array entries_within(Client& client, const std::string& name) {
   return client.get(target(trash_path, {}, {{"within", name}})).at("entries").as_array();
 }
 
-std::string text_of(const json::value& entry, std::string_view field) {
+std::string field_text(const json::value& entry, std::string_view field) {
   return std::string(entry.at(field).as_string());
 }
 
 bool is_named(const json::value& entry, const std::string& name) {
-  return !name.empty() && catalog::parse_spelled(text_of(entry, "name")) == catalog::parse_spelled(name);
+  return !name.empty() && catalog::parse_spelled(field_text(entry, "name")) == catalog::parse_spelled(name);
 }
 
 /// "2 tables (1.5 GiB)"
@@ -56,18 +56,18 @@ void empty_trash(const Arguments& arguments) {
       chosen.push_back(entry);
     } else {
       fmt::println(stderr, "{} is unregistered and stays: another catalog may use its files. Name it to free it.",
-                   text_of(entry, "name"));
+                   field_text(entry, "name"));
     }
   }
   if (!chosen.empty()) confirm(arguments, fmt::format("Free {} for good?", amount(chosen)));
   json::array freed;
   for (const json::value& entry : chosen) {
     try {
-      freed.emplace_back(client.call("DELETE", target(trash_path, {text_of(entry, "id")})));
+      freed.emplace_back(client.call("DELETE", target(trash_path, {field_text(entry, "id")})));
     } catch (const Error& error) {
       // It has been restored or freed meanwhile.
       if (error.kind() == ErrorKind::not_found) continue;
-      fail(error.kind(), "Stopped at {}, having freed {}. {}", text_of(entry, "name"), amount(freed), error.what());
+      fail(error.kind(), "Stopped at {}, having freed {}. {}", field_text(entry, "name"), amount(freed), error.what());
     }
   }
   print_result(arguments, freed,
@@ -79,7 +79,7 @@ void restore(const Arguments& arguments) {
   Client client(arguments);
   const json::array entries = entries_within(client, name);
   const auto* found = std::ranges::find_if(entries, [&](const json::value& entry) {
-    return is_named(entry, name) && (!arguments.has("--id") || text_of(entry, "id") == arguments.value("--id"));
+    return is_named(entry, name) && (!arguments.has("--id") || field_text(entry, "id") == arguments.value("--id"));
   });
   if (found == entries.end()) {
     refuse("The trash holds no {}{}; 'nilas trash list' shows what is there", name,
@@ -88,8 +88,8 @@ void restore(const Arguments& arguments) {
   json::object request;
   if (arguments.has("--as"))
     request["name"] = api::admin::parse_new_name(api::admin::parse_entry_name(name), arguments.value("--as")).spelled();
-  const json::object restored = client.call("POST", target(trash_path, {text_of(*found, "id"), "restore"}), request);
-  print_result(arguments, restored, fmt::format("Restored {}.", text_of(restored, "name")));
+  const json::object restored = client.call("POST", target(trash_path, {field_text(*found, "id"), "restore"}), request);
+  print_result(arguments, restored, fmt::format("Restored {}.", field_text(restored, "name")));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace nilas::iceberg {
 namespace {
 
-json::object field_json(const PartitionField& field) {
+json::object partition_field_json(const PartitionField& field) {
   return with_unknown_fields({{"name", field.name},
                               {"transform", transform_name(field.transform)},
                               {"source-id", field.source_id},
@@ -74,7 +74,7 @@ PartitionSpec parse_partition_spec(const json::value& value) {
 }
 
 json::object spec_json(const PartitionSpec& spec) {
-  return with_unknown_fields({{"spec-id", spec.id}, {"fields", array_of(spec.fields, field_json)}},
+  return with_unknown_fields({{"spec-id", spec.id}, {"fields", array_of(spec.fields, partition_field_json)}},
                              spec.unknown_fields);
 }
 

@@ -12,18 +12,18 @@
 namespace nilas::iceberg {
 namespace {
 
-struct Place {
+struct FieldPlace {
   const Field* field;
   const Field* parent;
 };
 
-std::int32_t id_at(const Place& place) {
+std::int32_t id_at(const FieldPlace& place) {
   return place.field->id;
 }
 
 /// Lists the fields at every depth, and checks that no two have one dotted name.
 struct FieldWalk {
-  std::vector<Place> places;
+  std::vector<FieldPlace> places;
   std::unordered_set<std::string> names;
   std::size_t name_bytes = 0;
 
@@ -115,12 +115,12 @@ struct Schema::Body {
   Type root;
   std::vector<std::int32_t> identifier_field_ids;
   /// In the order of field ids.
-  std::vector<Place> places;
+  std::vector<FieldPlace> places;
   std::string json_text;
 
-  [[nodiscard]] Place place_of(std::int32_t field_id) const {
+  [[nodiscard]] FieldPlace place_of(std::int32_t field_id) const {
     const auto found = std::ranges::lower_bound(places, field_id, {}, id_at);
-    return found != places.end() && id_at(*found) == field_id ? *found : Place{};
+    return found != places.end() && id_at(*found) == field_id ? *found : FieldPlace{};
   }
 };
 
@@ -187,7 +187,7 @@ const Field* Schema::parent(std::int32_t field_id) const {
 }
 
 std::string Schema::name_of(std::int32_t field_id) const {
-  const Place place = body_->place_of(field_id);
+  const FieldPlace place = body_->place_of(field_id);
   if (place.field == nullptr) return {};
   return place.parent == nullptr ? place.field->name : name_of(place.parent->id) + '.' + place.field->name;
 }

@@ -16,7 +16,7 @@ bool is_first_of(JsonFields& fields, std::string_view key, std::string_view firs
   return word == first;
 }
 
-SortField parse_field(const json::value& value) {
+SortField parse_sort_field(const json::value& value) {
   JsonFields fields(value, "a sort field");
   return {.source_id = fields.required<std::int32_t>("source-id"),
           .transform = parse_transform(fields.required<std::string>("transform")),
@@ -25,7 +25,7 @@ SortField parse_field(const json::value& value) {
           .unknown_fields = fields.unread()};
 }
 
-json::object field_json(const SortField& field) {
+json::object sort_field_json(const SortField& field) {
   return with_unknown_fields({{"transform", transform_name(field.transform)},
                               {"source-id", field.source_id},
                               {"direction", field.ascending ? "asc" : "desc"},
@@ -39,12 +39,12 @@ SortOrder parse_sort_order(const json::value& value) {
   check_json_bounds(value, "a sort order");
   JsonFields fields(value, "a sort order");
   return {.id = fields.optional<std::int32_t>("order-id").value_or(0),
-          .fields = parse_each(fields, "fields", parse_field),
+          .fields = parse_each(fields, "fields", parse_sort_field),
           .unknown_fields = fields.unread()};
 }
 
 json::object order_json(const SortOrder& order) {
-  return with_unknown_fields({{"order-id", order.id}, {"fields", array_of(order.fields, field_json)}},
+  return with_unknown_fields({{"order-id", order.id}, {"fields", array_of(order.fields, sort_field_json)}},
                              order.unknown_fields);
 }
 

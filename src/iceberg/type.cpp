@@ -41,7 +41,7 @@ std::optional<std::int32_t> number_between(std::string_view text, std::int32_t l
   return static_cast<std::int32_t>(*number);
 }
 
-Type parse_decimal(std::string_view text, const std::vector<std::string_view>& parameters) {
+Type parse_decimal_type(std::string_view text, const std::vector<std::string_view>& parameters) {
   if (parameters.size() != 2) refuse_type(text, "write it as decimal(PRECISION, SCALE)");
   const auto precision = number_between(parameters[0], 1, highest_precision);
   if (!precision) refuse_type(text, "the precision must be from 1 to 38");
@@ -75,7 +75,7 @@ Type parse_type_name(std::string_view text) {
   const std::string_view name = text.substr(0, text.find_first_of("([ "));
   const std::string_view rest = trim(text.substr(name.size()));
   const auto kind = static_cast<TypeKind>(std::ranges::find(kind_names, to_lower(name)) - kind_names.begin());
-  if (kind == TypeKind::decimal) return parse_decimal(text, parameters_in(rest, "()"));
+  if (kind == TypeKind::decimal) return parse_decimal_type(text, parameters_in(rest, "()"));
   if (kind == TypeKind::fixed) return parse_fixed(text, parameters_in(rest, "[]"));
   if (kind <= TypeKind::variant && rest.empty()) return {.kind = kind};
   if (kind != TypeKind::geometry && kind != TypeKind::geography) refuse_type(text, "Iceberg has no such type");

@@ -10,7 +10,6 @@
 namespace nilas::api::iceberg_rest {
 namespace {
 
-constexpr catalog::EntryKind table_kind = catalog::EntryKind::table;
 
 /// The names of the updates, for the audit log.
 std::string actions_of(const json::array& updates) {
@@ -32,7 +31,7 @@ catalog::TableChange authorized_change(Call& call, const catalog::EntryName& nam
     call.subject = name.spelled();
     change.table = catalog::reservation_for(call.catalog, call.caller, space, name.name, change.updates);
   } else {
-    change.table = catalog::get_entry(call.catalog, table_kind, name);
+    change.table = catalog::get_entry(call.catalog, catalog::EntryKind::table, name);
     call.require(catalog::privileges_for(change.updates), change.table.resource());
   }
   return change;
@@ -40,13 +39,13 @@ catalog::TableChange authorized_change(Call& call, const catalog::EntryName& nam
 
 http::Response commit_table(Call& call) {
   JsonFields fields = call.fields();
-  const catalog::TableChange change = authorized_change(call, name_in_path(call, table_kind), fields);
+  const catalog::TableChange change = authorized_change(call, name_in_path(call, catalog::EntryKind::table), fields);
   catalog::Loaded committed = catalog::commit_table(call.catalog, call.origin, change);
   return metadata_reply(call.services.traffic.after_commit(std::move(committed), change.updates, call.client()));
 }
 
 http::Response replay_commit(Call& call, std::string_view id) {
-  return metadata_reply(catalog::load(call.catalog, entry_of_receipt(call, table_kind, id)));
+  return metadata_reply(catalog::load(call.catalog, entry_of_receipt(call, catalog::EntryKind::table, id)));
 }
 
 http::Response commit_transaction(Call& call) {

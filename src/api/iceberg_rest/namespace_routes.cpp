@@ -53,7 +53,7 @@ http::Response create_namespace(Call& call) {
   return describe(levels, properties);
 }
 
-http::Response replay_creation(Call& call, std::string_view /*id*/) {
+http::Response replay_namespace_creation(Call& call, std::string_view /*id*/) {
   const auto [levels, properties] = parse_creation(call);
   return describe(levels, properties);
 }
@@ -124,7 +124,7 @@ std::vector<Route> namespace_routes() {
   constexpr std::string_view one = "/v1/{prefix}/namespaces/{namespace}";
   return {
       {"GET", all, "ListNamespaces", list_namespaces},
-      {"POST", all, "CreateNamespace", create_namespace, replay_creation},
+      {"POST", all, "CreateNamespace", create_namespace, replay_namespace_creation},
       {"GET", one, "LoadNamespace", load_namespace},
       {"HEAD", one, "NamespaceExists", namespace_exists},
       {"DELETE", one, "DropNamespace", drop_namespace, replay_no_content},

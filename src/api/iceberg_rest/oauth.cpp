@@ -48,7 +48,7 @@ http::Response get_token(Call& call) {
   return response;
 }
 
-http::Response render_error(const Call& /*call*/, const Error& error) {
+http::Response render_oauth_error(const Call& /*call*/, const Error& error) {
   int status = http::status_of(error.kind());
   std::string_view code = status == 401 ? "invalid_client" : "invalid_request";
   if (error.kind() == ErrorKind::unsupported) {
@@ -61,7 +61,7 @@ http::Response render_error(const Call& /*call*/, const Error& error) {
 }  // namespace
 
 Protocol oauth_protocol() {
-  return {{}, {{"POST", "/v1/oauth/tokens", "GetToken", get_token}}, render_error};
+  return {{}, {{"POST", "/v1/oauth/tokens", "GetToken", get_token}}, render_oauth_error};
 }
 
 }  // namespace nilas::api::iceberg_rest

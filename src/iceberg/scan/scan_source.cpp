@@ -14,7 +14,7 @@ namespace {
 /// A manifest that is decoded again for other columns keeps its earlier ones too, up to this many in all.
 constexpr std::size_t columns_worth_keeping = 4;
 /// What the cache spends on an entry, beside its key and value.
-constexpr std::size_t entry_bytes = 256;
+constexpr std::size_t cached_entry_bytes = 256;
 
 /// Everything that a manifest's decoded form depends on.
 std::string identity_of(const ManifestFile& manifest) {
@@ -64,7 +64,7 @@ std::shared_ptr<const ScannedManifests> ScanSource::manifests(const Scan& scan) 
   auto list = std::make_shared<ScannedManifests>();
   const std::size_t memory =
       scan.after_snapshot_id ? list_appends(appends, read_file, *list) : list_snapshot(*snapshot, read_file, *list);
-  cache.lists.put(key, list, entry_bytes + key.size() + memory);
+  cache.lists.put(key, list, cached_entry_bytes + key.size() + memory);
   return list;
 }
 
@@ -75,7 +75,7 @@ std::shared_ptr<const DeleteFiles> ScanSource::deletes(std::span<const ManifestF
   const std::string key = fmt::format("{} {} {}", table_id, table.current_schema_id, hasher.finish());
   if (auto cached = cache.deletes.find(key)) return cached;
   auto files = std::make_shared<const DeleteFiles>(table, manifests, read_file);
-  cache.deletes.put(key, files, entry_bytes + key.size() + files->memory_bytes());
+  cache.deletes.put(key, files, cached_entry_bytes + key.size() + files->memory_bytes());
   return files;
 }
 
@@ -88,7 +88,7 @@ ScanSource::Data ScanSource::data(const ManifestFile& manifest, std::span<const 
   }
   if (wanted.empty() || wanted.size() > columns_worth_keeping) wanted.assign(columns.begin(), columns.end());
   auto decoded = std::make_shared<const DataManifest>(table, manifest, read_file(manifest.path), std::move(wanted));
-  cache.manifests.put(key, decoded, entry_bytes + key.size() + decoded->memory_bytes());
+  cache.manifests.put(key, decoded, cached_entry_bytes + key.size() + decoded->memory_bytes());
   return {.manifest = std::move(decoded), .was_cached = false};
 }
 

@@ -23,9 +23,9 @@ void add_note(ExpiryPlan& plan, std::string note) {
 }
 
 /// Works out for each snapshot the time at which the last reason to keep it ends.
-class Planner {
+class RetentionPlanner {
  public:
-  Planner(const iceberg::TableMetadata& table, const Retention& retention, std::int64_t now_ms, MarkReader& marks)
+  RetentionPlanner(const iceberg::TableMetadata& table, const Retention& retention, std::int64_t now_ms, MarkReader& marks)
       : table_(table),
         retention_(retention),
         now_ms_(now_ms),
@@ -184,7 +184,7 @@ Retention retention_of(const StringMap& properties, const TableSettings& setting
 
 ExpiryPlan plan_expiry(const iceberg::TableMetadata& table, const Retention& retention, std::int64_t now_ms,
                        MarkReader& marks) {
-  return Planner(table, retention, now_ms, marks).plan();
+  return RetentionPlanner(table, retention, now_ms, marks).plan();
 }
 
 ExpiryPlan plan_to_drop_history(const iceberg::TableMetadata& table, MarkReader& marks) {

@@ -8,7 +8,7 @@
 namespace nilas::worker {
 namespace {
 
-constexpr std::size_t parallel_bytes = std::size_t{256} * 1024;
+constexpr std::size_t parallel_run_bytes = std::size_t{256} * 1024;
 
 [[noreturn]] void fail_damaged() {
   fail(ErrorKind::internal, "A scratch file of the worker is damaged");
@@ -60,7 +60,7 @@ void Run::write(const Batch& batch) {
   const std::size_t count = batch.columns.size();
   while (shapes_.size() < count) shapes_.push_back(batch.columns[shapes_.size()].shape);
   std::vector<Buffer<char>> packed(count);
-  for_each_parallel(count, batch.memory_bytes() < parallel_bytes ? 1 : threads_,
+  for_each_parallel(count, batch.memory_bytes() < parallel_run_bytes ? 1 : threads_,
                     [&](std::size_t i) { packed[i] = pack(batch.columns[i]); });
   std::vector<std::size_t> head{batch.rows, 0};
   for (const Buffer<char>& column : packed) head.push_back(head.back() + column.size());
@@ -82,7 +82,7 @@ std::optional<Batch> Run::read() {
   packed.resize(head.back());
   read_next(packed);
   Batch batch{.rows = head[0], .columns = std::vector<Column>(shapes_.size())};
-  for_each_parallel(shapes_.size(), packed.size() < parallel_bytes ? 1 : threads_,
+  for_each_parallel(shapes_.size(), packed.size() < parallel_run_bytes ? 1 : threads_,
                     [&](std::size_t i) { batch.columns[i] = unpack(shapes_[i], packed.data() + head[1 + i]); });
   return batch;
 }

@@ -82,9 +82,9 @@ class LevelMap {
   Level level_ = 0;
 };
 
-class Matcher {
+class ColumnMatcher {
  public:
-  Matcher(const parquet::SchemaDescriptor& file, const iceberg::TableMetadata& table, const Identities& identities)
+  ColumnMatcher(const parquet::SchemaDescriptor& file, const iceberg::TableMetadata& table, const Identities& identities)
       : file_(file), identities_(identities) {
     const GroupNode& root = *file.group_node();
     for (int i = 0; i < root.field_count(); ++i) {
@@ -203,7 +203,7 @@ class Matcher {
 
 std::vector<LeafSource> project(const parquet::SchemaDescriptor& file, std::span<const Leaf> leaves,
                                 const iceberg::TableMetadata& table, const Identities& identities) {
-  Matcher matcher(file, table, identities);
+  ColumnMatcher matcher(file, table, identities);
   std::vector<LeafSource> sources;
   sources.reserve(leaves.size());
   for (const Leaf& leaf : leaves) sources.push_back(matcher.match(leaf));

@@ -14,7 +14,7 @@
 namespace nilas::iceberg {
 namespace {
 
-Schema schema_of(std::string_view type) {
+Schema schema_with_column(std::string_view type) {
   return parse_schema(
       parse(fmt::format(R"({{"type":"struct","fields":[{{"id":1,"name":"x","required":false,"type":"{}"}}]}})", type)));
 }
@@ -31,14 +31,14 @@ bool matches(const Expression& filter, const ValueView& value) {
 
 /// Those of the numbers 0 to 5 that may pass.
 std::string passing(std::string_view filter) {
-  const Expression expression = bound(schema_of("int"), filter);
+  const Expression expression = bound(schema_with_column("int"), filter);
   std::string digits;
   for (std::int64_t x = 0; x <= 5; ++x) digits += matches(expression, x) ? std::to_string(x) : "";
   return digits;
 }
 
 bool file_may_match(std::string_view type, std::string_view filter, const ValueView& lower, const ValueView& upper) {
-  const Schema schema = schema_of(type);
+  const Schema schema = schema_with_column(type);
   const std::string low = encode_value(schema.fields()[0].type, lower);
   const std::string high = encode_value(schema.fields()[0].type, upper);
   const ColumnStats stats{.values = 2, .nulls = 0, .nans = 0, .lower = low, .upper = high};
@@ -82,7 +82,7 @@ TEST(Filter, ComparesWithNumbersThatTheTypeLacks) {
 
 TEST(Filter, IsRefusedWithItsCause) {
   const auto expect_refused = [](std::string_view type, std::string_view filter, const char* cause) {
-    EXPECT_THAT([&] { bound(schema_of(type), filter); }, refused(ErrorKind::invalid, cause));
+    EXPECT_THAT([&] { bound(schema_with_column(type), filter); }, refused(ErrorKind::invalid, cause));
   };
   expect_refused("int", R"({"type":"is-nan","term":"x"})", "floating-point");
   expect_refused("int", R"({"type":"starts-with","term":"x","value":"1"})", "a string");
@@ -100,7 +100,7 @@ TEST(Filter, KeepsFilesWhoseBoundsCouldMislead) {
 
 TEST(Filter, IsNotProjectedThroughATransformThatOverflows) {
   const auto may_match = [](std::string_view type, std::string_view transform, std::string_view filter) {
-    const Expression expression = bound(schema_of(type), filter);
+    const Expression expression = bound(schema_with_column(type), filter);
     const PartitionSpec spec{.fields = {{.source_id = 1, .transform = parse_transform(transform)}}};
     return PartitionFilter(expression, spec).may_match(std::vector<Value>{std::int64_t{0}});
   };
@@ -133,7 +133,7 @@ TEST(Filter, AgreesWithItsProjectionAndItsResidualOnEveryRow) {
                                    {"date", "month"},
                                    {"date", "day"},
                                    {"timestamp", "hour"}}) {
-    const Schema schema = schema_of(type);
+    const Schema schema = schema_with_column(type);
     const PartitionSpec spec{.fields = {{.source_id = 1, .transform = parse_transform(name)}}};
     for (int round = 0; round < 60; ++round) {
       const std::string text = random_filter(random, 2);
