@@ -20,6 +20,7 @@ dependencies:
   - libparquet=25.0.0
   - libsqlite=3.54.1
   - openssl=3.6.5
+  - prometheus-cpp=1.3.0
   - pugixml=1.15
   - snappy=1.2.2
   - spdlog=1.17.0

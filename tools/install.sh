@@ -2,7 +2,7 @@
 #
 #   toolchain         the compiler and the server's libraries   environment.yml
 #   runtime           Python, Java, Maven and uv                tools/pins/runtime.yml
-#   clang             clang-format and clang-tidy               tools/pins/clang.yml
+#   clang             clang-format, clang-tidy and libFuzzer    tools/pins/clang.yml
 #   bench             the load generator                        tools/pins/bench.yml
 #   venv, spark-*     Python packages                           pyproject.toml
 #   classpath-*/list  jars, as a Java class path                tools/pins/pom.xml
@@ -78,6 +78,8 @@ maven_install() {
 install_conda() { ensure "$1" "$root/$2" conda_install "$1" "$root/$2"; }
 install_toolchain() { install_conda toolchain environment.yml; }
 
+install_clang() { install_conda clang tools/pins/clang.yml; }
+
 install_python() {
   install_conda runtime tools/pins/runtime.yml
   ensure "$1" "$root/pyproject.toml" pip_install "$1" "$2"
@@ -102,6 +104,6 @@ install_clients() {
 
 install_linters() {
   install_toolchain
-  install_conda clang tools/pins/clang.yml
+  install_clang
   install_python venv test
 }

@@ -94,7 +94,11 @@ std::optional<Sigv4> parse_sigv4(const RequestHead& request) {
   if (!in_header && request.parameter("X-Amz-Algorithm") != algorithm) return std::nullopt;
   Sigv4 claim = in_header ? from_header(request, header.substr(algorithm.size())) : from_query(request);
   if (claim.scope.empty() || claim.signature.empty()) malformed("it needs a Credential and a Signature");
-  if (!std::ranges::contains(split(claim.signed_headers, ';'), "host")) malformed("it must cover the Host header");
+  std::vector<std::string_view> covered = split(claim.signed_headers, ';');
+  if (!std::ranges::contains(covered, "host")) malformed("it must cover the Host header");
+  // Else a small request could have one large header hashed thousands of times.
+  std::ranges::sort(covered);
+  if (std::ranges::adjacent_find(covered) != covered.end()) malformed("it names a signed header twice");
   return claim;
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 DEV = (ROOT / ".dev").resolve()
-BUILD = ROOT / "build" / "release"
+BUILD = ROOT / "build" / os.environ.get("TEST_PRESET", "release")
 REGION = "us-east-1"
 BUCKET = "lake"
 
