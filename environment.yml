@@ -23,6 +23,5 @@ dependencies:
   - prometheus-cpp=1.3.0
   - pugixml=1.15
   - snappy=1.2.2
-  - spdlog=1.17.0
   - zlib=1.3.2
   - zstd=1.5.7

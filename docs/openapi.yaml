@@ -71,6 +71,33 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Entry"}
         default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/check:
+    get:
+      operationId: CheckData
+      summary: Verify stored checksums and references, for about half a second
+      description: For admins. Call it again with `from` set to the reply's `next`, until a reply has none.
+      parameters:
+        - {name: from, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: What this step read, and what is damaged.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tables, files, bytes, damage]
+                properties:
+                  tables: {type: integer}
+                  files: {type: integer}
+                  bytes: {type: integer}
+                  totalBytes: {type: integer, description: Of the whole check; in the first step alone.}
+                  next: {type: string}
+                  damage:
+                    type: array
+                    items:
+                      type: object
+                      properties: {table: {type: string}, problem: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
   /nilas/v1/whoami:
     get:
       operationId: WhoAmI

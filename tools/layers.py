@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-LAYERS = ["base", "iceberg", "storage", "access", "catalog", "maintenance", "http", "api", "cli"]
+LAYERS = ["base", "iceberg", "storage", "access", "catalog", "maintenance", "recovery", "http", "api", "cli"]
 
 ALLOWED = {layer: set(LAYERS[: index + 1]) for index, layer in enumerate(LAYERS)} | {
     # The HTTP layer knows nothing of Iceberg, and the worker is a program of its own that serves no requests.
     "http": {"base", "http"},
-    "worker": {*LAYERS[: LAYERS.index("http")], "worker"},
+    "worker": {*LAYERS[: LAYERS.index("recovery")], "worker"},
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')

@@ -12,7 +12,11 @@
 namespace nilas::access {
 namespace {
 
-constexpr std::string_view bearer_scheme = "bearer ";
+std::optional<std::string_view> credentials_of(const RequestHead& request, std::string_view scheme) {
+  const std::string_view header = request.header("authorization").value_or("");
+  if (!equals_ignoring_case(header.substr(0, scheme.size()), scheme)) return std::nullopt;
+  return trim(header.substr(scheme.size()));
+}
 
 /// A credential that exists, before the request has shown that it holds it.
 struct Credential {
@@ -89,10 +93,7 @@ std::shared_ptr<const OpenKey> key_of(Directory& directory, const Caller& caller
 Caller authenticate_call(Directory& directory, const RequestHead& request,
                          std::span<const std::string_view> signing_names,
                          const std::function<std::string_view()>& body) {
-  const std::string_view header = request.header("authorization").value_or("");
-  if (equals_ignoring_case(header.substr(0, bearer_scheme.size()), bearer_scheme)) {
-    return authenticate_bearer(directory, trim(header.substr(bearer_scheme.size())));
-  }
+  if (const auto token = credentials_of(request, "bearer ")) return authenticate_bearer(directory, *token);
   const std::optional<Sigv4> claim = parse_sigv4(request);
   if (!claim) {
     fail(ErrorKind::unauthenticated,
@@ -128,6 +129,10 @@ Transfer authenticate_transfer(Directory& directory, const RequestHead& request)
       claim->presigned_seconds ? std::string(unsigned_payload) : std::string(declared ? *declared : sha256_hex(""));
   ChunkSignatures chunk_signatures = verify_sigv4(request, *claim, credential.secret, payload);
   return {credential.admit(directory), std::move(payload), std::move(chunk_signatures)};
+}
+
+std::string basic_credentials(const RequestHead& request) {
+  return credentials_of(request, "basic ").and_then(from_base64).value_or("");
 }
 
 Caller authenticate_secret(Directory& directory, std::string_view key_id, std::string_view secret) {

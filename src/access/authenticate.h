@@ -30,6 +30,8 @@ struct Transfer {
 /// For the data plane.
 Transfer authenticate_transfer(Directory& directory, const RequestHead& request);
 
+/// NAME:PASSWORD from basic authentication; empty when there is none.
+std::string basic_credentials(const RequestHead& request);
 Caller authenticate_secret(Directory& directory, std::string_view key_id, std::string_view secret);
 Caller authenticate_bearer(Directory& directory, std::string_view token);
 

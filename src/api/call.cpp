@@ -1,12 +1,37 @@
 #include "api/call.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "access/authenticate.h"
 #include "api/idempotency.h"
 #include "base/text.h"
+#include "catalog/space.h"
 
 namespace nilas::api {
+namespace {
+
+constexpr std::size_t small_body_bytes = 64 * limits::kib;
+
+std::atomic<std::size_t> all_held_bytes = 0;
+
+}  // namespace
+
+HeldBody::~HeldBody() {
+  if (bytes_ > 0) all_held_bytes -= bytes_;
+}
+
+std::string HeldBody::read(const http::Request& request) {
+  std::size_t received = 0;
+  // Bytes count as they come, so a client that only promises them takes nothing from the others.
+  return request.read_body(limits::json_body_bytes, [&](std::size_t more) {
+    if ((received += more) <= small_body_bytes) return;
+    bytes_ += more;
+    if ((all_held_bytes += more) <= limits::held_body_bytes) return;
+    fail(ErrorKind::overloaded, "The server holds {} bytes of requests already; try again shortly",
+         limits::held_body_bytes);
+  });
+}
 
 std::string Call::capture(std::string_view name) const {
   const auto found = std::ranges::find(captures, name, &http::Captures::value_type::first);
@@ -34,7 +59,7 @@ std::optional<std::int64_t> Call::count(std::string_view name) const {
 }
 
 const std::string& Call::body() {
-  if (!read_body) read_body = request.read_body(limits::json_body_bytes);
+  if (!read_body) read_body = held_body.read(request);
   return *read_body;
 }
 
@@ -50,9 +75,9 @@ Dispatcher::Dispatcher(Protocol protocol) : protocol_(std::move(protocol)) {
 http::Response Dispatcher::serve(Exchange exchange, std::span<const std::string_view> segments) const {
   Call call{std::move(exchange)};
   try {
-    return route(call, segments);
+    return call.finish(route(call, segments));
   } catch (const std::exception&) {
-    return protocol_.render_error(call, call.failure());
+    return call.finish(protocol_.render_error(call, call.failure()));
   }
 }
 
@@ -77,6 +102,7 @@ http::Response Dispatcher::route(Call& call, std::span<const std::string_view> s
     fail(path_is_served ? ErrorKind::method_not_allowed : ErrorKind::no_such_route, "Nilas does not serve {} {}",
          call.request.method, call.request.path);
   }
+  if (found->method == "DELETE") catalog::make_room(call.catalog);
   call.origin = {&call.caller, [&call](sql::Session& session, std::string_view) { call.audit_change(session); }};
   return found->replay != nullptr ? handle_once(call, protocol_, *found) : found->handle(call);
 }

@@ -9,6 +9,21 @@
 /// What the protocols with small bodies share: routing, authentication, idempotency and auditing.
 namespace nilas::api {
 
+/// A body's share of `limits::held_body_bytes`, for as long as this lives.
+class HeldBody {
+ public:
+  HeldBody() = default;
+  HeldBody(const HeldBody&) = delete;
+  HeldBody& operator=(const HeldBody&) = delete;
+  ~HeldBody();
+
+  /// Throws `too_large` or `overloaded`.
+  std::string read(const http::Request& request);
+
+ private:
+  std::size_t bytes_ = 0;
+};
+
 struct Call : Exchange {
   http::Captures captures;
   /// For the catalog's functions that change something.
@@ -28,6 +43,7 @@ struct Call : Exchange {
   const json::value& json();
   JsonFields fields() { return {json(), "the request"}; }
 
+  HeldBody held_body;
   std::optional<std::string> read_body;
   std::optional<json::value> parsed_body;
 };

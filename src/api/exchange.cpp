@@ -4,6 +4,7 @@
 
 #include "access/audit.h"
 #include "access/authenticate.h"
+#include "api/metrics.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -20,7 +21,7 @@ access::AuditEntry audit_entry(const Exchange& exchange) {
   return {.who = exchange.caller.user_name,
           .access_key = exchange.caller.scope.key_id,
           .address = exchange.request.peer,
-          .action = std::string(exchange.action.empty() ? "Unknown" : exchange.action),
+          .action = std::string(exchange.action_name()),
           .subject = exchange.subject.empty() ? exchange.request.path : exchange.subject,
           .detail = exchange.detail};
 }
@@ -34,9 +35,16 @@ void audit_refusal(const Exchange& exchange, const Error& refusal) {
     exchange.catalog.store.write([&](sql::Session& session) { access::append_audit(session, entry); },
                                  storage::Durability::lazy);
   } catch (const Error& error) {
-    log::at(log::Level::warning, "Request {} was refused, and the audit log could not take that. {}", exchange.id,
-            error.what());
+    log::at(log::Level::warning, "The audit log could not take a refusal. {}", error.what());
   }
+}
+
+log::Level log_level_of(const Exchange& exchange, const Error& error) {
+  const int status = http::status_of(error.kind());
+  if (status >= 500) return log::Level::error;
+  // Clients meet the other refusals in the ordinary course, and strangers must not be able to fill the log.
+  const bool is_notable = exchange.caller.rights && (status == 400 || status == 403 || status == 405 || status == 413);
+  return is_notable ? log::Level::info : log::Level::debug;
 }
 
 Error current_error() {
@@ -75,9 +83,20 @@ Error Exchange::failure() const {
   Error error = current_error();
   const int status = http::status_of(error.kind());
   if (status == 401 || status == 403) audit_refusal(*this, error);
-  log::at(status >= 500 ? log::Level::error : log::Level::debug, "Request {} ({} {}) failed: {}", id, request.method,
-          request.path, error.what());
+  if (error.kind() == ErrorKind::corrupt) services.metrics.count_damaged_read();
+  log::at(log_level_of(*this, error), "{} {} failed: {}", request.method, request.path, error.what());
   return error;
+}
+
+std::string Exchange::with_request_id(const Error& error) const {
+  if (log_level_of(*this, error) == log::Level::debug) return error.what();
+  return fmt::format("{} (request {})", error.what(), id);
+}
+
+http::Response Exchange::finish(http::Response response) const {
+  services.metrics.count_request(*this, response.status);
+  if (response.status == 503 || response.status == 429) response.set("Retry-After", "1");
+  return response;
 }
 
 }  // namespace nilas::api

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "access/directory.h"
 #include "catalog/catalog.h"
 #include "http/message.h"
@@ -10,6 +12,8 @@ class Traffic;
 }  // namespace nilas::maintenance
 
 namespace nilas::api {
+
+class Metrics;
 
 /// Any region is accepted in a signature; this one is given to clients that need to be told one.
 inline constexpr std::string_view default_region = "us-east-1";
@@ -27,6 +31,7 @@ struct Services {
   access::Directory& directory;
   maintenance::Scheduler& scheduler;
   maintenance::Traffic& traffic;
+  Metrics& metrics;
   Settings settings;
 };
 
@@ -44,6 +49,9 @@ struct Exchange {
   std::string_view action;
   std::string subject;
   std::string detail;
+  std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
+
+  [[nodiscard]] std::string_view action_name() const { return action.empty() ? "Unknown" : action; }
 
   /// Throws `forbidden` unless the caller holds all of `needed`. The resource becomes the subject.
   void require(access::Privileges needed, const access::Resource& resource);
@@ -59,6 +67,10 @@ struct Exchange {
   /// Call it while handling an exception. Gives that as an error fit to send, having logged a fault of the server or
   /// audited a refusal of access.
   [[nodiscard]] Error failure() const;
+  /// The error's message, with the request's id when the log has a line about it.
+  [[nodiscard]] std::string with_request_id(const Error& error) const;
+  /// Every reply passes through here, to be counted and given the headers that all protocols share.
+  [[nodiscard]] http::Response finish(http::Response response) const;
 };
 
 }  // namespace nilas::api

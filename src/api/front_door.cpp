@@ -36,11 +36,11 @@ FrontDoor::FrontDoor(Services& services) : services_(services), id_prefix_(to_he
 
 http::Response FrontDoor::serve(http::Request& request) {
   const std::string id = fmt::format("{}{:08x}", id_prefix_, ++request_count_);
+  log::set_request(id);
   http::Response response =
       dispatch({.services = services_, .catalog = services_.catalog, .request = request, .id = id});
   response.set("x-amz-request-id", id);
-  log::at(log::Level::debug, "Request {} from {}: {} {} {}", id, request.peer, request.method, request.path,
-          response.status);
+  log::at(log::Level::debug, "{} {} from {}: {}", request.method, request.path, request.peer, response.status);
   return response;
 }
 
@@ -59,7 +59,7 @@ http::Response FrontDoor::dispatch(Exchange exchange) const {
     const bool is_oauth = segments.size() > 1 && segments[1] == "oauth";
     return dispatchers_.at(is_oauth ? "oauth" : "iceberg").serve(std::move(exchange), segments);
   }
-  if (first == "nilas") return dispatchers_.at("nilas").serve(std::move(exchange), segments);
+  if (first == "nilas" || first == "metrics") return dispatchers_.at(first).serve(std::move(exchange), segments);
   if (sts::is_addressed(exchange.request)) return dispatchers_.at("sts").serve(std::move(exchange), segments);
   return s3::serve(std::move(exchange));
 }

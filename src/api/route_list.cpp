@@ -3,6 +3,7 @@
 #include "api/admin/protocol.h"
 #include "api/iceberg_rest/oauth.h"
 #include "api/iceberg_rest/protocol.h"
+#include "api/metrics.h"
 #include "api/s3/protocol.h"
 #include "api/s3tables/protocol.h"
 #include "api/sts/protocol.h"
@@ -16,6 +17,7 @@ std::vector<NamedProtocol> dispatched_protocols() {
   protocols.emplace_back("sts", sts::protocol());
   protocols.emplace_back("s3tables", s3tables::protocol());
   protocols.emplace_back("nilas", admin::protocol());
+  protocols.emplace_back("metrics", metrics_protocol());
   return protocols;
 }
 

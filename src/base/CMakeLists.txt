@@ -3,7 +3,6 @@ find_package(aws-checksums CONFIG REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS json url GLOBAL)
 find_package(fmt CONFIG REQUIRED GLOBAL)
 find_package(OpenSSL REQUIRED GLOBAL)
-find_package(spdlog CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-nilas_layer(base PUBLIC Boost::json fmt::fmt PRIVATE AWS::aws-checksums Boost::url OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB)
+nilas_layer(base PUBLIC Boost::json fmt::fmt PRIVATE AWS::aws-checksums Boost::url OpenSSL::Crypto ZLIB::ZLIB)

@@ -15,8 +15,12 @@ inline constexpr std::size_t connections = 8192;
 inline constexpr std::size_t header_bytes = 64 * kib;
 inline constexpr std::int64_t header_seconds = 30;
 inline constexpr std::int64_t idle_seconds = 120;
+/// A body gets `idle_seconds` for each so many bytes.
+inline constexpr std::size_t body_progress_bytes = 16 * kib;
 inline constexpr std::int64_t drain_seconds = 20;
 inline constexpr std::size_t json_body_bytes = 64 * mib;
+/// Of all the JSON bodies that are in memory at once, but for small ones.
+inline constexpr std::size_t held_body_bytes = 256 * mib;
 inline constexpr std::size_t xml_body_bytes = 8 * mib;
 inline constexpr std::int64_t clock_skew_seconds = 900;
 inline constexpr std::int64_t presigned_seconds = 604'800;
@@ -29,6 +33,8 @@ inline constexpr std::int64_t min_part_bytes = 5 * mib;
 inline constexpr std::int64_t parts = 10'000;
 inline constexpr std::size_t keys_per_delete = 1000;
 inline constexpr std::size_t object_header_bytes = 8 * kib;
+/// Or a twentieth of a smaller disk.
+inline constexpr std::int64_t kept_free_bytes = 256 * mib;
 
 // The catalog.
 inline constexpr std::size_t name_bytes = 1024;
@@ -38,6 +44,7 @@ inline constexpr std::size_t tables_per_transaction = 100;
 inline constexpr std::size_t tags = 50;
 inline constexpr std::int64_t control_page_items = 1000;
 inline constexpr std::int64_t run_wait_seconds = 10;
+inline constexpr std::size_t maintenance_runs = 256;
 inline constexpr std::size_t metadata_bytes = 256 * mib;
 inline constexpr std::size_t manifest_file_bytes = 256 * mib;
 inline constexpr std::size_t metadata_cache_bytes = 96 * mib;

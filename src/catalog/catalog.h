@@ -52,4 +52,14 @@ class NamedLock {
   std::unique_lock<std::mutex> held_;
 };
 
+/// Holds a table's or view's turn: no other commit of this server can change it meanwhile.
+class TableTurn {
+ public:
+  TableTurn(Catalog& catalog, const std::string& id) : lane_(catalog.lanes.get(id)), held_(lane_->turn) {}
+
+ private:
+  std::shared_ptr<CommitLane> lane_;
+  std::unique_lock<std::mutex> held_;
+};
+
 }  // namespace nilas::catalog

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "access/grants.h"
 #include "base/error.h"
@@ -90,11 +91,11 @@ Loaded commit_table(Catalog& catalog, const access::Origin& origin, const TableC
 
 void commit_tables(Catalog& catalog, const access::Origin& origin, std::span<const TableChange> changes) {
   // Taken in order of id, so that two transactions cannot wait for each other.
-  std::map<std::string, std::shared_ptr<CommitLane>> lanes;
-  for (const TableChange& change : changes) lanes.emplace(change.table.id, catalog.lanes.get(change.table.id));
-  std::vector<std::unique_lock<std::mutex>> turns;
-  turns.reserve(lanes.size());
-  for (const auto& [id, lane] : lanes) turns.emplace_back(lane->turn);
+  std::set<std::string> ids;
+  for (const TableChange& change : changes) ids.insert(change.table.id);
+  std::vector<TableTurn> turns;
+  turns.reserve(ids.size());
+  for (const std::string& id : ids) turns.emplace_back(catalog, id);
 
   until_published([&] {
     std::map<std::string, TableDraft> tables;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "catalog/entry_rows.h"
 #include "catalog/publish.h"
+#include "catalog/space.h"
 #include "catalog/tags.h"
 
 namespace nilas::catalog {
@@ -14,6 +15,7 @@ iceberg::TableMetadata first_metadata(const Entry& entry, const iceberg::TableDe
 }
 
 Loaded publish_new(Catalog& catalog, const access::Origin& origin, Draft draft, const StringMap& tags) {
+  require_room_for_commit(catalog);
   // Spares a taken name the cost of a file; the swap checks again.
   catalog.store.read([&](sql::Session& session) { check_name_is_free(session, draft.entry); });
   const bool published = publish(catalog, {&draft, 1}, [&](sql::Session& session) {

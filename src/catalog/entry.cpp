@@ -17,6 +17,19 @@ std::string_view name_of(EntryState state) {
   return names.at(std::to_underlying(state));
 }
 
+EntryKind parse_entry_kind(std::string_view name) {
+  if (name != "table" && name != "view") fail(ErrorKind::corrupt, "A stored table has the unknown kind '{}'", name);
+  return name == "view" ? EntryKind::view : EntryKind::table;
+}
+
+EntryState parse_entry_state(std::string_view name) {
+  using enum EntryState;
+  for (const EntryState state : {live, staged, dropped, unregistered, condemned}) {
+    if (name_of(state) == name) return state;
+  }
+  fail(ErrorKind::corrupt, "A stored table has the unknown state '{}'", name);
+}
+
 Entry Entry::make(EntryKind kind, const Namespace& space, std::string name, const access::Caller& creator) {
   Entry entry{.id = random_uuid(), .kind = kind, .created_by = creator.user_id, .created_ms = now_ms()};
   entry.prefix = entry.id;

@@ -20,6 +20,9 @@ enum class EntryState : std::uint8_t {
 
 std::string_view name_of(EntryKind kind);
 std::string_view name_of(EntryState state);
+/// Each throws `corrupt` for another name.
+EntryKind parse_entry_kind(std::string_view name);
+EntryState parse_entry_state(std::string_view name);
 
 /// The row of a table or view. The two share one set of names.
 struct Entry {

@@ -10,18 +10,10 @@ namespace {
 /// Between the namespace and the name in a page's cursor. No name holds it.
 constexpr char cursor_separator = '\x1e';
 
-EntryState parse_state(std::string_view text) {
-  using enum EntryState;
-  for (const EntryState state : {live, staged, dropped, unregistered, condemned}) {
-    if (name_of(state) == text) return state;
-  }
-  fail(ErrorKind::corrupt, "The catalog store holds a table in the unknown state '{}'", text);
-}
-
 Entry read_entry(sql::Row& row) {
   return {row.text(),
-          row.text() == "view" ? EntryKind::view : EntryKind::table,
-          parse_state(row.text()),
+          parse_entry_kind(row.text()),
+          parse_entry_state(row.text()),
           {row.text(), levels_of(row.text()), row.text()},
           row.text(),
           row.text(),
@@ -136,12 +128,12 @@ bool store_entry(sql::Session& session, Entry& entry) {
                     {entry.id, name_of(entry.kind), name_of(entry.state), entry.name.bucket, joined(entry.name.levels),
                      entry.name.name, entry.lineage, entry.prefix, entry.metadata_path, entry.metadata_version,
                      entry.revision, entry.created_by, entry.created_ms, entry.updated_ms});
-    mark_record_stale(session, entry);
   } else {
     session.execute(
         "UPDATE entries SET metadata_path = ?2, metadata_version = ?3, revision = ?4, updated_ms = ?5 WHERE id = ?1",
         {entry.id, entry.metadata_path, entry.metadata_version, entry.revision, entry.updated_ms});
   }
+  mark_record_stale(session, entry);
   if (before && entry.state == EntryState::live) note_change(session, entry.id);
   return true;
 }

@@ -6,6 +6,7 @@
 #include "catalog/changes.h"
 #include "catalog/entry_rows.h"
 #include "catalog/records.h"
+#include "catalog/space.h"
 #include "catalog/tags.h"
 #include "catalog/uploads.h"
 
@@ -123,6 +124,7 @@ void free_expired(Catalog& catalog) {
   });
   for (const Entry& entry : expired) {
     try {
+      make_room(catalog);
       free_entry(catalog, {}, entry);
       log::at(log::Level::info, "Freed the {} {} {} ({})", name_of(entry.state), name_of(entry.kind),
               entry.name.spelled(), entry.id);

@@ -54,8 +54,6 @@ Entry swap_pointer(sql::Session& session, const Draft& draft) {
   if (draft.metadata) entry.metadata_path = draft.metadata->path();
   if (draft.new_file) ++entry.metadata_version;
   if (!store_entry(session, entry)) throw LostRace();
-  // The names of the files do not show that the pointer has moved to an older one, or to a client's.
-  if (!draft.new_file && entry.metadata_path != draft.entry.metadata_path) mark_record_stale(session, entry);
   for (const std::string& path : draft.needed_paths) {
     if (!retain_object(session, entry, path)) {
       refuse("The commit would break {}: the file {}/{} does not exist", entry.name.dotted(), entry.location(), path);
@@ -100,7 +98,8 @@ bool publish(Catalog& catalog, std::span<Draft> drafts, const std::function<void
   }
   for (const Draft& draft : drafts) {
     catalog.on_published(draft);
-    refresh_record(catalog, draft.entry.id);
+    // A later file's name shows that it is the newer, so after such a commit the record can wait for housekeeping.
+    if (!draft.new_file || draft.entry.metadata_version == 1) refresh_record(catalog, draft.entry.id);
   }
   return true;
 }

@@ -7,6 +7,9 @@
 namespace nilas::catalog {
 namespace {
 
+/// Room for the longest names, all in escapes.
+constexpr std::size_t record_bytes = 128 * limits::kib;
+
 std::string record_text(const Entry& entry) {
   return to_text(json::object{{"id", entry.id},
                               {"kind", name_of(entry.kind)},
@@ -21,24 +24,19 @@ std::string record_text(const Entry& entry) {
          '\n';
 }
 
-bool is_stale(Catalog& catalog, std::string_view entry_id) {
-  return catalog.store.read([&](sql::Session& session) {
-    return session.exists("SELECT 1 FROM stale_records WHERE entry = ?1", {entry_id});
-  });
+std::optional<std::string> stored_text(storage::ObjectStore& objects, const Entry& entry) {
+  const std::unique_ptr<storage::ObjectReader> reader = objects.open(record_key(entry));
+  if (!reader) return std::nullopt;
+  std::string text;
+  text.resize_and_overwrite(record_bytes, [](char* /*bytes*/, std::size_t size) { return size; });
+  text.resize(reader->read(0, text));
+  return text;
 }
 
-void write_record(Catalog& catalog, const std::string& entry_id) {
-  const NamedLock lock(catalog, entry_id);
-  const std::optional<Entry> entry = find_entry_by_id(catalog, entry_id);
-  if (!entry) return;
-  const std::unique_ptr<storage::StagedObject> object = catalog.objects.stage();
-  object->append(record_text(*entry));
-  object->publish(record_key(*entry));
-  catalog.store.write(
-      [&](sql::Session& session) {
-        session.execute("DELETE FROM stale_records WHERE entry = ?1 AND revision <= ?2", {entry_id, entry->revision});
-      },
-      storage::Durability::lazy);
+void put_record(storage::ObjectStore& objects, const Entry& entry) {
+  const std::unique_ptr<storage::StagedObject> object = objects.stage();
+  object->append(record_text(entry));
+  object->publish(record_key(entry));
 }
 
 }  // namespace
@@ -47,15 +45,48 @@ storage::ObjectKey record_key(const Entry& entry) {
   return {entry.name.bucket, entry.id + ".json"};
 }
 
+bool has_record(EntryState state) {
+  return state != EntryState::staged && state != EntryState::condemned;
+}
+
+void write_record(storage::ObjectStore& objects, const Entry& entry) {
+  if (stored_text(objects, entry) != record_text(entry)) put_record(objects, entry);
+}
+
+std::optional<Entry> read_record(storage::ObjectStore& objects, const std::string& bucket, const std::string& id) {
+  Entry entry{.id = id, .name = {bucket}, .prefix = id};
+  return stored_text(objects, entry).transform([&](const std::string& text) {
+    const json::value value = parse_json(text, "The record");
+    JsonFields fields(value, "the record");
+    entry.kind = parse_entry_kind(fields.required<std::string>("kind"));
+    entry.state = parse_entry_state(fields.required<std::string>("state"));
+    check_levels(entry.name.levels = fields.required<Levels>("namespace"));
+    check_name(entry.name.name = fields.required<std::string>("name"));
+    entry.metadata_path = fields.required<std::string>("metadata-path");
+    entry.metadata_version = fields.required<std::int64_t>("next-metadata-version");
+    entry.created_ms = entry.updated_ms = fields.required<std::int64_t>("updated-ms");
+    return entry;
+  });
+}
+
 void mark_record_stale(sql::Session& session, const Entry& entry) {
-  if (entry.state == EntryState::staged || entry.state == EntryState::condemned) return;
-  session.execute("INSERT INTO stale_records VALUES (?1, ?2) ON CONFLICT (entry) DO UPDATE SET revision = ?2",
-                  {entry.id, entry.revision});
+  if (has_record(entry.state))
+    session.execute("INSERT INTO stale_records VALUES (?1) ON CONFLICT DO NOTHING", {entry.id});
 }
 
 void refresh_record(Catalog& catalog, const std::string& entry_id) {
   try {
-    if (is_stale(catalog, entry_id)) write_record(catalog, entry_id);
+    const NamedLock lock(catalog, entry_id);
+    const std::optional<Entry> entry = find_entry_by_id(catalog, entry_id);
+    if (!entry || !has_record(entry->state)) return;
+    put_record(catalog.objects, *entry);
+    catalog.store.write(
+        [&](sql::Session& session) {
+          session.execute(
+              "DELETE FROM stale_records WHERE entry = (SELECT id FROM entries WHERE id = ?1 AND revision = ?2)",
+              {entry_id, entry->revision});
+        },
+        storage::Durability::lazy);
   } catch (const Error& error) {
     log::at(log::Level::warning, "The record of table {} will be written later. {}", entry_id, error.what());
   }

@@ -2,15 +2,22 @@
 
 #include "catalog/entry.h"
 
-/// Beside each table's folder lies a small record of its name and state, so that storage alone can rebuild the catalog.
-/// A record is written after the change that it reflects; a mark stored with the change makes sure that it follows.
+/// Beside each table's folder lies a small record of its name, state and pointer, so that storage alone can rebuild the
+/// catalog. A record is written after the change that it reflects; a mark stored with the change makes sure that it
+/// follows.
 namespace nilas::catalog {
 
 storage::ObjectKey record_key(const Entry& entry);
+/// Whether an entry in this state has one.
+bool has_record(EntryState state);
+/// Leaves one that is right as it is.
+void write_record(storage::ObjectStore& objects, const Entry& entry);
+/// The entry that a folder's record describes, without a lineage or a creator. Throws when it is damaged.
+std::optional<Entry> read_record(storage::ObjectStore& objects, const std::string& bucket, const std::string& id);
 
 void mark_record_stale(sql::Session& session, const Entry& entry);
 
-/// Writes the record if it is marked. A failure is logged and not thrown: the change stands, and so does the mark.
+/// A failure of these is logged and not thrown: the change stands, and so does the mark.
 void refresh_record(Catalog& catalog, const std::string& entry_id);
 void refresh_all_records(Catalog& catalog);
 

@@ -38,8 +38,7 @@ Draft draft_pointing_to(Catalog& catalog, const Entry& entry, std::string_view u
 /// `adjust` sees the row as it is now, and may change its name or throw.
 Loaded repoint(Catalog& catalog, const access::Origin& origin, const Entry& seen, std::string_view uri,
                const std::function<void(Entry&)>& adjust) {
-  const std::shared_ptr<CommitLane> lane = catalog.lanes.get(seen.id);
-  const std::scoped_lock turn(lane->turn);
+  const TableTurn turn(catalog, seen.id);
   Draft draft;
   until_published([&] {
     Entry entry = catalog.store.read([&](sql::Session& session) { return reread(session, seen); });

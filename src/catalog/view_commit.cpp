@@ -10,8 +10,7 @@ namespace nilas::catalog {
 Loaded commit_view(Catalog& catalog, const access::Origin& origin, const Entry& view,
                    std::span<const iceberg::ViewRequirement> requirements, std::vector<iceberg::ViewUpdate> updates) {
   std::erase_if(updates, [](const auto& update) { return std::holds_alternative<iceberg::SetLocation>(update); });
-  const std::shared_ptr<CommitLane> lane = catalog.lanes.get(view.id);
-  const std::scoped_lock turn(lane->turn);
+  const TableTurn turn(catalog, view.id);
   Draft draft;
   until_published([&] {
     const Loaded now = load(catalog, catalog.store.read([&](sql::Session& session) { return reread(session, view); }));

@@ -95,10 +95,14 @@ std::string data_directory_of(const Arguments& arguments) {
   return arguments.find("--data").value_or(environment("NILAS_DATA").value_or(std::string(default_data_directory)));
 }
 
+std::optional<std::string> named_endpoint(const Arguments& arguments) {
+  if (arguments.has("--endpoint") || arguments.has("--data")) return arguments.find("--endpoint");
+  return environment("NILAS_ENDPOINT");
+}
+
 Connection find_server(const Arguments& arguments) {
   const std::string directory = data_directory_of(arguments);
-  std::optional<std::string> endpoint = arguments.find("--endpoint");
-  if (!endpoint && !arguments.has("--data")) endpoint = environment("NILAS_ENDPOINT");
+  const std::optional<std::string> endpoint = named_endpoint(arguments);
 
   Connection connection = endpoint ? server_at(parse_endpoint(*endpoint), directory) : server_of(directory);
   connection.ca_bundle = environment("AWS_CA_BUNDLE").value_or("");

@@ -25,6 +25,9 @@ std::vector<Option> client_options(std::vector<Option> own = {});
 /// --data, else NILAS_DATA, else the default.
 std::string data_directory_of(const Arguments& arguments);
 
+/// --endpoint; else NILAS_ENDPOINT, unless --data is given.
+std::optional<std::string> named_endpoint(const Arguments& arguments);
+
 /// The server at --endpoint or NILAS_ENDPOINT, with the key in the AWS_* variables; else the one that runs on the local
 /// data directory, with its admin key. That key is used for no other address. Throws, saying what to set.
 Connection find_server(const Arguments& arguments);

@@ -28,11 +28,11 @@ void write_json(const storage::Folder& data, const char* file, const json::value
 }  // namespace
 
 std::optional<access::KeyPair> read_admin_key(const storage::Folder& data) {
-  return read_pair<access::KeyPair>(data, admin_key_file, "accessKeyId", "secretAccessKey");
+  return read_pair<access::KeyPair>(data, storage::admin_key_name, "accessKeyId", "secretAccessKey");
 }
 
 void write_admin_key(const storage::Folder& data, const access::KeyPair& key) {
-  write_json(data, admin_key_file, {{"accessKeyId", key.id}, {"secretAccessKey", key.secret}});
+  write_json(data, storage::admin_key_name, {{"accessKeyId", key.id}, {"secretAccessKey", key.secret}});
 }
 
 std::optional<ServerAddress> read_server_address(const storage::Folder& data) {

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "access/keys.h"
-#include "storage/folder.h"
+#include "storage/data_directory.h"
 
 /// The small files by which the command line on the server's machine finds it. Only their owner can read them.
 namespace nilas::cli {
 
 inline constexpr std::string_view default_data_directory = "./nilas-data";
-inline constexpr const char* admin_key_file = "admin-key.json";
 
 std::optional<access::KeyPair> read_admin_key(const storage::Folder& data);
 void write_admin_key(const storage::Folder& data, const access::KeyPair& key);

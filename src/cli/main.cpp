@@ -2,6 +2,7 @@
 #include "cli/catalog_commands.h"
 #include "cli/command_line.h"
 #include "cli/connect.h"
+#include "cli/data_commands.h"
 #include "cli/serve.h"
 
 int main(int argc, char** argv) {
@@ -24,6 +25,7 @@ int main(int argc, char** argv) {
   groups.push_back(grant_commands());
   groups.push_back(whoami_commands());
   groups.push_back(audit_commands());
+  groups.push_back(data_commands());
   groups.push_back(recovery_commands());
   return run_command_line(groups, argc, argv);
 }

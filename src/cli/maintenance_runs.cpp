@@ -1,7 +1,4 @@
-#include <algorithm>
-
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "api/admin/names.h"
 #include "base/error.h"
@@ -9,50 +6,18 @@
 #include "cli/catalog_commands.h"
 #include "cli/client.h"
 #include "cli/output.h"
+#include "cli/progress_bar.h"
 
 namespace nilas::cli {
 namespace {
 
-/// One line on a terminal's standard error, gone when this is.
-class ProgressBar {
- public:
-  ProgressBar() = default;
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() { draw(""); }
-
-  [[nodiscard]] bool is_visible() const { return visible_; }
-
-  void show(const json::object& run) const {
-    constexpr std::int64_t width = 30;
-    const auto done = run.at("done").to_number<double>();
-    const auto total = run.at("total").to_number<double>();
-    const std::string_view step = run.at("step").as_string();
-    const std::string label = printable(step.empty() ? std::string_view(run.at("state").as_string()) : step);
-    if (total <= 0) {
-      draw(label + "...");
-    } else {
-      const double share = std::clamp(done / total, 0.0, 1.0);
-      const std::string filled(static_cast<std::size_t>(share * width), '#');
-      draw(fmt::format("[{:.<{}}] {:3.0f}% {}", filled, width, share * 100, label));
-    }
-  }
-
- private:
-  /// Clears the line, and turns wrapping off for as long as it writes.
-  void draw(const std::string& text) const {
-    if (visible_) static_cast<void>(std::fputs(("\r\x1b[K\x1b[?7l" + text + "\x1b[?7h").c_str(), stderr));
-  }
-
-  bool visible_ = ::isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb";
-};
-
 json::object wait_for(Client& client, json::object run) {
-  const ProgressBar bar;
+  ProgressBar bar;
   const std::string path = target("/nilas/v1/runs", {std::string(run.at("id").as_string())},
                                   {{"waitMs", bar.is_visible() ? "200" : "10000"}});
   while (run.at("state") == "queued" || run.at("state") == "running") {
-    bar.show(run);
+    bar.show(run.at(run.at("step") == "" ? "state" : "step").as_string(), run.at("done").to_number<std::int64_t>(),
+             run.at("total").to_number<std::int64_t>());
     run = client.get(path);
   }
   return run;

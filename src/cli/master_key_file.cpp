@@ -6,16 +6,16 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/command.h"
+#include "storage/data_directory.h"
 
 namespace nilas::cli {
 namespace {
 
-constexpr const char* key_file = "master.key";
 constexpr const char* key_variable = "NILAS_MASTER_KEY";
 
 access::MasterKey make_key_file(const storage::Folder& data) {
   const std::string hex = access::MasterKey::generate();
-  data.write_file(key_file, hex + '\n');
+  data.write_file(storage::master_key_name, hex + '\n');
   return access::MasterKey(hex);
 }
 
@@ -31,30 +31,29 @@ bool opens(storage::CatalogStore& store, const std::optional<std::string>& hex) 
 }  // namespace
 
 access::MasterKey open_master_key(const storage::Folder& data, storage::CatalogStore& store) {
-  if (const auto hex = environment(key_variable).or_else([&] { return data.read_file(key_file); })) {
+  if (const auto hex = environment(key_variable).or_else([&] { return data.read_file(storage::master_key_name); })) {
     return access::MasterKey(*hex);
   }
   if (store.read(access::has_master_key)) {
     refuse(
         "{}/{} is missing, and the stored access keys cannot be read without it. Put it back, or set {}. If it is "
-        "lost, "
-        "'nilas data recover-admin --forget-keys' starts over with new access keys; no table is affected.",
-        data.path(), key_file, key_variable);
+        "lost, 'nilas data recover-admin --forget-keys' starts over with new access keys; no table is affected.",
+        data.path(), storage::master_key_name, key_variable);
   }
   return make_key_file(data);
 }
 
 access::MasterKey replace_master_key(const storage::Folder& data, storage::CatalogStore& store) {
   const std::optional<std::string> given = environment(key_variable);
-  const std::optional<std::string> kept = data.read_file(key_file);
+  const std::optional<std::string> kept = data.read_file(storage::master_key_name);
   if (opens(store, given) || opens(store, kept)) {
     refuse(
         "The master key is not lost: {} holds it, so leave out --forget-keys. To replace it all the same, and delete "
         "every access key, take it away first.",
-        opens(store, given) ? key_variable : key_file);
+        opens(store, given) ? key_variable : storage::master_key_name);
   }
   if (given) return access::MasterKey(*given);
-  if (kept) data.write_file(fmt::format("{}.{}", key_file, now_ms()), *kept);
+  if (kept) data.write_file(fmt::format("{}.{}", storage::master_key_name, now_ms()), *kept);
   return make_key_file(data);
 }
 

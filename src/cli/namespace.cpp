@@ -76,12 +76,14 @@ CommandGroup namespace_commands() {
       "Manage namespaces, which engines also call schemas or databases",
       {{"create", "Make a namespace, and those around it that are missing",
         client_options({name, {"--property", "NAME=VALUE; may be repeated", Takes::values}}),
-        "nilas namespace create lake.sales\nnilas namespace create 'lake.sales.\"v1.0\"' --property owner=ana", create_namespace},
+        "nilas namespace create lake.sales\nnilas namespace create 'lake.sales.\"v1.0\"' --property owner=ana",
+        create_namespace},
        {"list", "List namespaces, nested ones too",
         client_options({{"WITHIN", "A bucket or namespace; the default is every bucket"}}),
         "nilas namespace list\nnilas namespace list lake.sales", list_namespaces},
        {"show", "Describe a namespace", client_options({name}), "nilas namespace show lake.default", show_namespace},
-       {"drop", "Remove an empty namespace", client_options({name}), "nilas namespace drop lake.sales", drop_namespace}}};
+       {"drop", "Remove an empty namespace", client_options({name}), "nilas namespace drop lake.sales",
+        drop_namespace}}};
 }
 
 }  // namespace nilas::cli

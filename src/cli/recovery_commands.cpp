@@ -1,26 +1,17 @@
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include "access/audit.h"
 #include "access/installation.h"
 #include "base/error.h"
 #include "cli/access_commands.h"
-#include "cli/connection.h"
 #include "cli/local_files.h"
+#include "cli/local_installation.h"
 #include "cli/master_key_file.h"
 #include "cli/output.h"
 #include "storage/data_directory.h"
 
 namespace nilas::cli {
 namespace {
-
-/// What another user wrote there, even root, the server could not read.
-void check_owner(const storage::Folder& data) {
-  struct stat status{};
-  if (::stat(catalog_file_in(data).c_str(), &status) != 0) fail_errno("open", catalog_file_in(data));
-  if (status.st_uid == ::geteuid()) return;
-  refuse("Run this as the user that the server runs as: sudo -u '#{}' nilas data recover-admin ...", status.st_uid);
-}
 
 /// Empty when the file is missing or damaged, which may be why the admin is locked out.
 std::string kept_key_id(const storage::Folder& data) {
@@ -55,8 +46,8 @@ std::int64_t install_alone(const storage::Folder& data, const access::KeyPair& k
 }
 
 void recover_admin(const Arguments& arguments) {
-  const storage::Folder data = storage::open_installation(data_directory_of(arguments));
-  check_owner(data);
+  const storage::Folder data = open_own_installation(arguments);
+  if (!data.open_file(catalog_file_in(data))) fail_errno("open", catalog_file_in(data));
   const access::KeyPair key = access::KeyPair::random();
   std::string advice = "'nilas key list admin' shows any others that it has.";
   if (arguments.has("--forget-keys")) {
@@ -66,9 +57,9 @@ void recover_admin(const Arguments& arguments) {
     install(data, key);
   }
   write_admin_key(data, key);
-  print_result(
-      arguments, {{"user", access::admin_user}, {"accessKeyId", key.id}, {"secretAccessKey", key.secret}},
-      fmt::format("The user admin has the new key {}, kept in {}/{}. {}", key.id, data.path(), admin_key_file, advice));
+  print_result(arguments, {{"user", access::admin_user}, {"accessKeyId", key.id}, {"secretAccessKey", key.secret}},
+               fmt::format("The user admin has the new key {}, kept in {}/{}. {}", key.id, data.path(),
+                           storage::admin_key_name, advice));
 }
 
 }  // namespace
@@ -77,13 +68,13 @@ CommandGroup recovery_commands() {
   Command command{
       .verb = "recover-admin",
       .summary = "Give the user admin a new key, whether or not the server is running",
-      .options = {{"--data", "The server's data directory; the default is NILAS_DATA, else ./nilas-data"},
+      .options = {data_option,
                   {"--forget-keys", "The master key is lost: delete every access key. Stop the server first",
                    Takes::nothing},
                   {"--json", "Print JSON, with the secret, for scripts", Takes::nothing}},
       .examples = "nilas data recover-admin\nnilas data recover-admin --data /srv/nilas --forget-keys",
       .run = recover_admin};
-  return {"data", "Work on the data directory", {std::move(command)}};
+  return {.noun = "data", .commands = {std::move(command)}};
 }
 
 }  // namespace nilas::cli

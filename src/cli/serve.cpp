@@ -8,19 +8,18 @@
 #include <sys/stat.h>
 
 #include "api/front_door.h"
+#include "api/metrics.h"
 #include "base/log.h"
 #include "base/sizes.h"
 #include "base/text.h"
 #include "cli/first_start.h"
 #include "cli/local_files.h"
-#include "cli/master_key_file.h"
+#include "cli/stores.h"
 #include "http/server.h"
 #include "maintenance/compaction/traffic.h"
 #include "maintenance/housekeeper.h"
 #include "maintenance/scheduler.h"
 #include "maintenance/worker/rewrite.h"
-#include "storage/data_directory.h"
-#include "storage/local_object_store.h"
 
 namespace nilas::cli {
 namespace {
@@ -34,6 +33,12 @@ log::Level parse_log_level(std::string_view text) {
   if (name == "warning" || name == "warn") return log::Level::warning;
   if (name != "error") refuse("--log-level must be debug, info, warning or error, not '{}'", text);
   return log::Level::error;
+}
+
+log::Format parse_log_format(std::string_view text) {
+  const std::string name = to_lower(text);
+  if (name != "logfmt" && name != "json") refuse("--log-format must be logfmt or json, not '{}'", text);
+  return name == "json" ? log::Format::json : log::Format::logfmt;
 }
 
 std::string parse_public_url(std::string_view text) {
@@ -87,12 +92,12 @@ void print_how_to_connect(const storage::Folder& data, std::string_view endpoint
       "  Data directory   {1}\n"
       "  Admin key        {1}/{2}\n"
       "For an engine's settings: nilas connect spark|pyiceberg|duckdb\n",
-      endpoint, data.path(), admin_key_file);
+      endpoint, data.path(), storage::admin_key_name);
   static_cast<void>(std::fflush(stdout));
 }
 
 void serve(const Arguments& arguments) {
-  log::set_level(parse_log_level(arguments.value("--log-level")));
+  log::configure(parse_log_level(arguments.value("--log-level")), parse_log_format(arguments.value("--log-format")));
   const std::int64_t trash_ms = parse_duration(arguments.value("--trash-retention"), "--trash-retention");
   const std::int64_t worker_memory_bytes = parse_size(arguments.value("--worker-memory"), "--worker-memory");
   if (worker_memory_bytes < least_worker_memory_bytes)
@@ -103,7 +108,6 @@ void serve(const Arguments& arguments) {
   const sigset_t stop_signals = prepare_process();
 
   const storage::DataDirectory data(arguments.value("--data"));
-  data.check_catalog_is_there();
   const http::Listener listener(arguments.value("--listen"));
   if (!listener.is_loopback() && !tls && !arguments.has("--allow-plain-http")) {
     refuse(
@@ -112,12 +116,8 @@ void serve(const Arguments& arguments) {
         arguments.value("--listen"));
   }
 
-  storage::CatalogStore store(data.catalog_file());
-  storage::LocalObjectStore objects(data.storage_folder());
-  catalog::Catalog catalog{.store = store, .objects = objects, .trash_ms = trash_ms};
-  access::Directory directory(store, open_master_key(data.folder(), store));
-  maintenance::recover(catalog);
-  prepare_installation(data.folder(), catalog, directory, admin_key);
+  Stores stores(data, {.trash_ms = trash_ms, .admin_key = admin_key});
+  catalog::Catalog& catalog = stores.catalog;
 
   const ServerAddress address{fmt::format("{}://{}", tls ? "https" : "http", listener.local_address()),
                               tls ? std::filesystem::absolute(arguments.value("--tls-cert")).string() : ""};
@@ -130,7 +130,8 @@ void serve(const Arguments& arguments) {
   maintenance::Traffic traffic;
   catalog.on_published = [&](const catalog::Draft& draft) { traffic.note_published(draft); };
   maintenance::Scheduler scheduler(catalog, worker, traffic);
-  api::Services services{catalog, directory, scheduler, traffic, std::move(settings)};
+  api::Metrics metrics;
+  api::Services services{catalog, stores.directory, scheduler, traffic, metrics, std::move(settings)};
   api::FrontDoor front_door(services);
   const maintenance::Housekeeper housekeeper(catalog);
   const http::Server server(listener, tls.get(), [&](http::Request& request) { return front_door.serve(request); });
@@ -155,7 +156,8 @@ CommandGroup serve_commands() {
            {"--trash-retention", "How long a dropped table can be restored", Takes::value, "7d"},
            {"--credential-lifetime", "How long the keys that come with a table are good for", Takes::value, "12h"},
            {"--worker-memory", "The most memory that one compaction may take", Takes::value, "1GiB"},
-           {"--log-level", "debug, which logs every request, info, warning or error", Takes::value, "info"}},
+           {"--log-level", "debug, which logs every request, info, warning or error", Takes::value, "info"},
+           {"--log-format", "logfmt or json", Takes::value, "logfmt"}},
       .examples =
           "nilas serve\n"
           "nilas serve --data /srv/nilas --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem",

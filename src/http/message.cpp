@@ -20,9 +20,14 @@ std::string read_all(const Source& source, std::size_t limit_bytes) {
   return text;
 }
 
-std::string Request::read_body(std::size_t limit_bytes) const {
+std::string Request::read_body(std::size_t limit_bytes, const std::function<void(std::size_t)>& admit) const {
   if (std::cmp_greater(content_length.value_or(0), limit_bytes)) too_large(limit_bytes);
-  return read_all(body, limit_bytes);
+  const auto admitted = [&] {
+    const std::string_view piece = body();
+    admit(piece.size());
+    return piece;
+  };
+  return read_all(admitted, limit_bytes);
 }
 
 Response text_response(int status, std::string_view content_type, std::string body) {

@@ -28,8 +28,9 @@ struct Request : RequestHead {
   bool tls = false;
   std::string peer;
 
-  /// The whole body; one that is declared over the limit is refused unread.
-  [[nodiscard]] std::string read_body(std::size_t limit_bytes) const;
+  /// The whole body; one that is declared over the limit is refused unread. `admit` sees the size of each piece.
+  [[nodiscard]] std::string read_body(
+      std::size_t limit_bytes, const std::function<void(std::size_t)>& admit = [](std::size_t) {}) const;
 };
 
 struct Response {

@@ -36,6 +36,9 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
   std::string_view piece;
   /// Such a client expects no interim reply, and no open connection unless it is told of one.
   bool is_http_1_0 = false;
+  /// So much more of the body must come by then.
+  std::size_t owed_bytes = 0;
+  Deadline deadline;
 
  private:
   void on_request_impl(beast::http::verb /*verb*/, Text method, Text request_target, int version,
@@ -126,8 +129,12 @@ std::string_view RequestReader::next_body_piece() {
   const std::uint64_t left = parser_->content_length_remaining().value_or(streaming_buffer_bytes);
   resize(std::clamp<std::size_t>(left, buffer_.size(), streaming_buffer_bytes));
   parser_->piece = {};
-  const Deadline deadline = after_seconds(limits::idle_seconds);
-  while (parser_->piece.empty() && !parser_->is_done()) advance(deadline);
+  if (parser_->owed_bytes == 0) {
+    parser_->owed_bytes = limits::body_progress_bytes;
+    parser_->deadline = after_seconds(limits::idle_seconds);
+  }
+  while (parser_->piece.empty() && !parser_->is_done()) advance(parser_->deadline);
+  parser_->owed_bytes -= std::min(parser_->owed_bytes, parser_->piece.size());
   return parser_->piece;
 }
 

@@ -1,5 +1,8 @@
 #include "http/server.h"
 
+#include <algorithm>
+
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "base/limits.h"
@@ -17,6 +20,14 @@ void send_refusal(Socket& socket, const Error& error) {
   Response response = text_response(status_of(error.kind()), "text/plain", std::string(error.what()) + '\n');
   if (error.kind() == ErrorKind::overloaded) response.set("Retry-After", "1");
   write_response(socket, response, {});
+}
+
+/// A connection may need a file or two besides its socket, and a write must never fail for want of one.
+std::size_t most_connections() {
+  constexpr rlim_t other_files = 256;
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  return std::clamp<std::size_t>((std::max(files.rlim_cur, other_files) - other_files) / 3, 16, limits::connections);
 }
 
 void turn_away(int fd) {
@@ -70,7 +81,7 @@ void Server::accept_connections() {
 
 void Server::start(Listener::Accepted accepted) {
   const std::scoped_lock lock(mutex_);
-  if (connections_.size() >= limits::connections) {
+  if (static const std::size_t most = most_connections(); connections_.size() >= most) {
     turn_away(accepted.socket.get());
     return;
   }

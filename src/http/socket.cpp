@@ -22,7 +22,8 @@ constexpr char tls_handshake_byte = 0x16;
 constexpr std::size_t tls_record_bytes = 16 * limits::kib;
 
 void check(Deadline deadline) {
-  if (std::chrono::steady_clock::now() >= deadline) fail(ErrorKind::timed_out, "The client was silent for too long");
+  if (std::chrono::steady_clock::now() >= deadline)
+    fail(ErrorKind::timed_out, "The client was silent or slow for too long");
 }
 
 bool should_retry() {

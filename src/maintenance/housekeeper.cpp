@@ -3,10 +3,11 @@
 #include <condition_variable>
 
 #include "base/log.h"
+#include "base/wording.h"
 #include "catalog/lifecycle.h"
 #include "catalog/receipts.h"
 #include "catalog/records.h"
-#include "catalog/reserve.h"
+#include "catalog/space.h"
 #include "catalog/uploads.h"
 
 namespace nilas::maintenance {
@@ -14,12 +15,18 @@ namespace {
 
 constexpr std::int64_t upload_lifetime_ms = 7 * day_ms;
 
-void tidy(catalog::Catalog& catalog) {
+void warn_of_low_space(catalog::Catalog& catalog, std::int64_t& warned_ms) {
+  const storage::Space space = catalog.objects.space();
+  if (!catalog::is_running_low(space) || now_ms() - warned_ms < hour_ms) return;
+  warned_ms = now_ms();
+  log::at(log::Level::warning, "The disk is nearly full: {} of {} is free. Writes are refused when it runs out.",
+          spell_bytes(space.free_bytes), spell_bytes(space.total_bytes));
+}
+
+void tidy(catalog::Catalog& catalog, std::int64_t& warned_ms) {
   try {
-    catalog::free_expired(catalog);
-    catalog::abort_stale_uploads(catalog, now_ms() - upload_lifetime_ms);
-    catalog::refresh_all_records(catalog);
-    catalog::expire_receipts(catalog);
+    warn_of_low_space(catalog, warned_ms);
+    finish_leftovers(catalog);
     catalog::keep_reserve(catalog);
   } catch (const std::exception& error) {
     log::at(log::Level::warning, "Housekeeping stopped early and will run again. {}", error.what());
@@ -31,10 +38,11 @@ void run(const std::stop_token& stop, catalog::Catalog& catalog) {
   std::mutex mutex;
   std::condition_variable_any wake;
   std::unique_lock lock(mutex);
-  while (!stop.stop_requested()) {
-    tidy(catalog);
+  for (std::int64_t warned_ms = 0; !stop.stop_requested();) {
+    tidy(catalog, warned_ms);
     wake.wait_for(lock, stop, pause, [] { return false; });
   }
+  catalog::refresh_all_records(catalog);
 }
 
 }  // namespace
@@ -42,6 +50,13 @@ void run(const std::stop_token& stop, catalog::Catalog& catalog) {
 void recover(catalog::Catalog& catalog) {
   catalog::discard_claims(catalog);
   catalog::discard_stray_parts(catalog);
+}
+
+void finish_leftovers(catalog::Catalog& catalog) {
+  catalog::free_expired(catalog);
+  catalog::abort_stale_uploads(catalog, now_ms() - upload_lifetime_ms);
+  catalog::refresh_all_records(catalog);
+  catalog::expire_receipts(catalog);
 }
 
 Housekeeper::Housekeeper(catalog::Catalog& catalog) : thread_(run, std::ref(catalog)) {}

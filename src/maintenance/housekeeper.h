@@ -9,8 +9,11 @@ namespace nilas::maintenance {
 /// Clears up after a process that stopped in mid-write. Call it before anything else writes.
 void recover(catalog::Catalog& catalog);
 
-/// From construction to destruction, frees what has outlived its time: the trash, staged tables, unfinished uploads
-/// and receipts. It also writes the table records that a crash or a full disk left behind.
+/// Frees what has outlived its time: the trash, staged tables, unfinished uploads and receipts. It also writes the
+/// table records that are behind.
+void finish_leftovers(catalog::Catalog& catalog);
+
+/// Does that each minute from construction to destruction, and watches the free space.
 class Housekeeper {
  public:
   explicit Housekeeper(catalog::Catalog& catalog);

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "catalog/entry_rows.h"
-#include "catalog/reserve.h"
+#include "catalog/space.h"
 #include "maintenance/agenda.h"
 #include "maintenance/compaction/compact.h"
 #include "maintenance/compaction/traffic.h"
@@ -24,8 +24,7 @@ constexpr std::chrono::seconds tick{1};
 constexpr std::ptrdiff_t working_runs = 2;
 /// With those that are queued, or that wait for a moment to commit.
 constexpr std::size_t most_automatic_runs = 128;
-constexpr std::size_t most_runs = 256;
-constexpr std::int64_t due_jobs_per_look = 3 * most_runs;
+constexpr std::int64_t due_jobs_per_look = 3 * limits::maintenance_runs;
 /// On a full disk, whoever asked for a run must still learn how it ended.
 constexpr std::int64_t unrecorded_run_kept_ms = minute_ms;
 
@@ -51,7 +50,7 @@ Scheduler::~Scheduler() {
 }
 
 Run Scheduler::request(const access::Origin& origin, const catalog::Entry& table, JobKind kind, bool dry_run) {
-  if (kind == JobKind::reclaim && !dry_run) catalog::use_reserve(catalog_);
+  if (kind != JobKind::compaction) catalog::make_room(catalog_);
   catalog_.store.write([&](sql::Session& session) {
     catalog::reread(session, table);
     if (!dry_run) origin.record(session, table.id);
@@ -68,10 +67,10 @@ Run Scheduler::request(const access::Origin& origin, const catalog::Entry& table
     });
     if (same != slots_.end()) {
       run = same->run;
-    } else if (slots_.size() < most_runs) {
+    } else if (slots_.size() < limits::maintenance_runs) {
       slots_.emplace_back(run);
     } else {
-      fail(ErrorKind::overloaded, "{} maintenance runs are waiting already; try again later", most_runs);
+      fail(ErrorKind::overloaded, "{} maintenance runs are waiting already; try again later", limits::maintenance_runs);
     }
   });
   return run;
@@ -134,6 +133,7 @@ void Scheduler::start_runs() {
     std::unique_lock lock(mutex_);
     if (slots_.size() >= most_automatic_runs || !can_start(job.table_id, false)) continue;
     lock.unlock();
+    if (job.kind != JobKind::compaction) catalog::make_room(catalog_);
     begin_job(catalog_, job);
     lock.lock();
     start(slots_.emplace_back(Run{.id = random_uuid(), .table_id = job.table_id, .kind = job.kind}));

@@ -1,10 +1,12 @@
 #include "storage/catalog_store.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <thread>
 
 #include "base/error.h"
 #include "base/log.h"
+#include "storage/folder.h"
 
 namespace nilas::storage {
 namespace {
@@ -18,76 +20,133 @@ std::size_t most_readers() {
   return count;
 }
 
-void commit(sql::Session& session) {
-  try {
-    session.execute("COMMIT");
-  } catch (const Error& error) {
-    // A commit record that did not fit was not written. One whose sync failed may still be found after a restart.
-    if (error.kind() == ErrorKind::disk_full) throw;
-    fail(ErrorKind::state_unknown, "The change may or may not have been stored. {}", error.what());
+/// After a failed sync the system shows pages that it will never store. Whatever followed them in the log would be
+/// lost at a power cut, so they are written again. This also syncs what a killed process had written.
+void rewrite_log(const std::filesystem::path& database) {
+  const Folder folder(database.parent_path());
+  File log = folder.open_to_change(database.filename().string() + "-wal");
+  if (const std::string contents = log.read_all(); !contents.empty()) {
+    log.write(0, contents);
+    log.sync();
   }
-}
-
-/// A transaction that it cannot end fails the next batch, which tries again.
-void roll_back(sql::Session& session) {
-  try {
-    if (session.in_transaction()) session.execute("ROLLBACK");
-  } catch (const Error& error) {
-    log::at(log::Level::error, "A failed transaction could not be undone. {}", error.what());
-  }
+  // SQLite syncs the folder too, but ignores a failure.
+  folder.sync();
 }
 
 }  // namespace
 
-CatalogStore::CatalogStore(std::string file) : file_(std::move(file)), writer_(file_) {
-  // The checkpoint syncs what a killed process had written but not synced, before anyone can build on it.
-  writer_.execute_script(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
-      "PRAGMA journal_size_limit = 67108864; PRAGMA wal_checkpoint;");
-  if (writer_.exists("SELECT 1 FROM sqlite_schema LIMIT 1")) return;
+CatalogStore::CatalogStore(std::string file, std::int64_t log_pages) : file_(std::move(file)), log_pages_(log_pages) {
+  open_writer();
+  if (writer_->exists("SELECT 1 FROM sqlite_schema LIMIT 1")) return;
   write([](sql::Session& session) { session.execute_script(schema); });
+}
+
+CatalogStore::~CatalogStore() {
+  idle_readers_.clear();
+  if (writer_) writer_->checkpoint_on_close(true);
+}
+
+void CatalogStore::empty_log() {
+  if (!writer_) open_writer();
+  writer_->execute_script("PRAGMA wal_checkpoint(TRUNCATE)");
+}
+
+void CatalogStore::copy_to(const std::string& file) const {
+  sql::Session(file_).execute("VACUUM INTO ?1", {file});
+}
+
+void CatalogStore::open_writer() {
+  // With no session open, the next one reads the log from its start and keeps only what is whole.
+  std::unique_lock lock(readers_mutex_);
+  closing_readers_ = true;
+  reader_returned_.wait(lock, [&] { return idle_readers_.size() == reader_count_; });
+  idle_readers_.clear();
+  reader_count_ = 0;
+  closing_readers_ = false;
+  reader_returned_.notify_all();
+
+  auto session = std::make_unique<sql::Session>(file_);
+  session->execute_script(
+      "PRAGMA journal_mode = WAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
+      "PRAGMA journal_size_limit = 16777216; BEGIN IMMEDIATE");
+  rewrite_log(std::filesystem::absolute(file_));
+  session->execute("COMMIT");
+  writer_ = std::move(session);
+  set_durability(Durability::synced);
 }
 
 void CatalogStore::write(const std::function<void(sql::Session&)>& change, Durability durability) {
   Write job{.change = &change, .durability = durability};
-  writes_.submit(job, [this](std::span<Write* const> batch) {
-    try {
-      commit_batch(batch);
-    } catch (...) {
-      for (Write* each : batch) each->failure = std::current_exception();
-      roll_back(writer_);
-    }
-  });
+  writes_.submit(job, [this](std::span<Write* const> batch) { run_batch(batch); });
   if (job.failure) std::rethrow_exception(job.failure);
+}
+
+void CatalogStore::run_batch(std::span<Write* const> batch) {
+  bool is_full = false;
+  try {
+    if (!writer_) open_writer();
+    commit_batch(batch);
+  } catch (const std::exception& failure) {
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    is_full = error != nullptr && error->kind() == ErrorKind::disk_full;
+    for (Write* each : batch) each->failure = std::current_exception();
+  }
+  try {
+    tidy_up(is_full);
+  } catch (const Error& error) {
+    log::at(log::Level::error, "{}", error.what());
+    // The step that failed may have been a sync.
+    if (error.kind() != ErrorKind::disk_full) writer_.reset();
+  }
+}
+
+void CatalogStore::set_durability(Durability durability) {
+  writer_->execute_script(durability == Durability::synced ? "PRAGMA synchronous = FULL"
+                                                           : "PRAGMA synchronous = NORMAL");
+  writer_durability_ = durability;
 }
 
 void CatalogStore::commit_batch(std::span<Write* const> batch) {
   const bool synced = std::ranges::contains(batch, Durability::synced, &Write::durability);
-  if (synced != (writer_durability_ == Durability::synced)) {
-    writer_.execute_script(synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
-    writer_durability_ = synced ? Durability::synced : Durability::lazy;
+  if (const Durability wanted = synced ? Durability::synced : Durability::lazy; wanted != writer_durability_) {
+    set_durability(wanted);
   }
-  writer_.execute("BEGIN IMMEDIATE");
+  writer_->execute("BEGIN IMMEDIATE");
   for (Write* each : batch) apply(*each);
-  commit(writer_);
+  try {
+    writer_->execute("COMMIT");
+  } catch (const Error& error) {
+    // A commit record that did not fit was not written. One whose sync failed may yet be found.
+    if (error.kind() == ErrorKind::disk_full) throw;
+    writer_.reset();
+    fail(ErrorKind::state_unknown, "The change may or may not have been stored. {}", error.what());
+  }
 }
 
 void CatalogStore::apply(Write& write) {
-  writer_.execute("SAVEPOINT change");
+  writer_->execute("SAVEPOINT change");
   try {
-    (*write.change)(writer_);
+    (*write.change)(*writer_);
   } catch (...) {
     // After some failures of the disk, SQLite has already undone the whole batch.
-    if (!writer_.in_transaction()) throw;
+    if (!writer_->in_transaction()) throw;
     write.failure = std::current_exception();
-    writer_.execute("ROLLBACK TO change");
+    writer_->execute("ROLLBACK TO change");
   }
-  writer_.execute("RELEASE change");
+  writer_->execute("RELEASE change");
+}
+
+void CatalogStore::tidy_up(bool is_full) {
+  if (!writer_) open_writer();
+  if (writer_->in_transaction()) writer_->execute("ROLLBACK");
+  // On a full disk, a log that starts over needs no more room.
+  if (is_full || writer_->log_pages() >= log_pages_) writer_->execute("PRAGMA wal_checkpoint");
 }
 
 CatalogStore::Lease CatalogStore::lease_reader() {
   std::unique_lock lock(readers_mutex_);
-  reader_returned_.wait(lock, [&] { return !idle_readers_.empty() || reader_count_ < most_readers(); });
+  reader_returned_.wait(
+      lock, [&] { return !closing_readers_ && (!idle_readers_.empty() || reader_count_ < most_readers()); });
   if (idle_readers_.empty()) {
     auto session = std::make_unique<sql::Session>(file_);
     session->execute_script("PRAGMA query_only = ON");
@@ -102,7 +161,7 @@ CatalogStore::Lease CatalogStore::lease_reader() {
 void CatalogStore::ReturnReader::operator()(sql::Session* session) const {
   const std::scoped_lock lock(store->readers_mutex_);
   store->idle_readers_.emplace_back(session);
-  store->reader_returned_.notify_one();
+  store->closing_readers_ ? store->reader_returned_.notify_all() : store->reader_returned_.notify_one();
 }
 
 }  // namespace nilas::storage

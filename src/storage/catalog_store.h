@@ -16,11 +16,21 @@ enum class Durability : std::uint8_t {
   lazy,
 };
 
+inline constexpr std::int64_t usual_log_pages = 2000;
+
 /// The rows that say what exists: SQLite, with the tables of schema.sql. Thread-safe.
 class CatalogStore {
  public:
-  /// Creates the file and its tables if need be.
-  explicit CatalogStore(std::string file);
+  /// Creates the file and its tables if need be. The log is moved into the file when it has `log_pages`.
+  explicit CatalogStore(std::string file, std::int64_t log_pages = usual_log_pages);
+  CatalogStore(const CatalogStore&) = delete;
+  CatalogStore& operator=(const CatalogStore&) = delete;
+  ~CatalogStore();
+
+  /// Moves the log into the file, which then holds everything by itself. Only while no other thread or process has it.
+  void empty_log();
+  /// Writes the rows, as they are at one moment, to a new file, which is not synced. Writers go on meanwhile.
+  void copy_to(const std::string& file) const;
 
   /// Returns `query(session)`. Each statement sees every write that has returned. `query` must not use the store.
   template <typename Query>
@@ -46,11 +56,17 @@ class CatalogStore {
   using Lease = std::unique_ptr<sql::Session, ReturnReader>;
 
   Lease lease_reader();
+  void open_writer();
+  void run_batch(std::span<Write* const> batch);
+  void set_durability(Durability durability);
   void commit_batch(std::span<Write* const> batch);
   void apply(Write& write);
+  void tidy_up(bool is_full);
 
   std::string file_;
-  sql::Session writer_;
+  std::int64_t log_pages_;
+  /// Null from a failed sync until the log has been made whole again.
+  std::unique_ptr<sql::Session> writer_;
   Durability writer_durability_ = Durability::synced;
   Batcher<Write> writes_;
 
@@ -58,6 +74,7 @@ class CatalogStore {
   std::condition_variable reader_returned_;
   std::vector<std::unique_ptr<sql::Session>> idle_readers_;
   std::size_t reader_count_ = 0;
+  bool closing_readers_ = false;
 };
 
 }  // namespace nilas::storage

@@ -40,25 +40,31 @@ void read_blocks(ObjectReader& reader, const ObjectKey& key, const Content& cont
 
 }  // namespace
 
-void ContentWriter::append(std::string_view bytes) {
-  staged_.object->append(bytes);
+void ContentHasher::append(std::string_view bytes) {
   whole_.update(bytes);
-  Content& content = staged_.content;
   while (!bytes.empty()) {
-    const std::string_view piece = bytes.substr(0, block_bytes - (content.size % block_bytes));
+    const std::string_view piece = bytes.substr(0, block_bytes - (content_.size % block_bytes));
     block_.update(piece);
-    content.size += std::ssize(piece);
-    if (content.size % block_bytes == 0) content.block_crcs += block_.finish();
+    content_.size += std::ssize(piece);
+    if (content_.size % block_bytes == 0) content_.block_crcs += block_.finish();
     bytes.remove_prefix(piece.size());
   }
 }
 
+Content ContentHasher::finish(std::optional<std::string> etag) && {
+  if (content_.size % block_bytes != 0) content_.block_crcs += block_.finish();
+  content_.crc64 = whole_.finish();
+  content_.etag = etag ? std::move(*etag) : to_hex(digest(Algorithm::md5, content_.crc64 + content_.block_crcs)) + "-1";
+  return std::move(content_);
+}
+
+void ContentWriter::append(std::string_view bytes) {
+  object_->append(bytes);
+  hasher_.append(bytes);
+}
+
 StagedContent ContentWriter::finish(std::optional<std::string> etag) && {
-  Content& content = staged_.content;
-  if (content.size % block_bytes != 0) content.block_crcs += block_.finish();
-  content.crc64 = whole_.finish();
-  content.etag = etag ? std::move(*etag) : to_hex(digest(Algorithm::md5, content.crc64 + content.block_crcs)) + "-1";
-  return std::move(staged_);
+  return {std::move(object_), std::move(hasher_).finish(std::move(etag))};
 }
 
 ContentReader::ContentReader(ObjectStore& store, ObjectKey key, Content content, ByteRange range)
@@ -76,6 +82,22 @@ std::string_view ContentReader::next() {
   left_.offset += std::ssize(piece);
   left_.length -= std::ssize(piece);
   return piece;
+}
+
+void ContentReader::check_nothing_follows() {
+  if (char more = 0; reader_->read(content_.size, {&more, 1}) == 0) return;
+  fail(ErrorKind::corrupt, "The file {}/{} is damaged: it is longer than the {} bytes that were stored", key_.folder,
+       key_.path, content_.size);
+}
+
+Content describe_content(ObjectStore& store, const ObjectKey& key) {
+  const std::unique_ptr<ObjectReader> reader = open_or_fail(store, key);
+  ContentHasher hasher;
+  std::string buffer(block_bytes, '\0');
+  for (std::int64_t offset = 0; const std::size_t count = reader->read(offset, buffer); offset += block_bytes) {
+    hasher.append({buffer.data(), count});
+  }
+  return std::move(hasher).finish();
 }
 
 std::string read_content(ObjectStore& store, const ObjectKey& key, const Content& content) {

@@ -29,19 +29,30 @@ struct StagedContent {
   Content content;
 };
 
+/// Works out a `Content` from bytes that come in pieces.
+class ContentHasher {
+ public:
+  void append(std::string_view bytes);
+  /// Without an `etag` it makes one from the checksums, in the form that tells S3 clients it is no MD5.
+  Content finish(std::optional<std::string> etag = {}) &&;
+
+ private:
+  Content content_;
+  Hasher whole_{Algorithm::crc64nvme};
+  Hasher block_{Algorithm::crc32c};
+};
+
 /// Stages an object and works out its checksums on the way.
 class ContentWriter {
  public:
-  explicit ContentWriter(ObjectStore& store) : staged_{.object = store.stage()} {}
+  explicit ContentWriter(ObjectStore& store) : object_(store.stage()) {}
 
   void append(std::string_view bytes);
-  /// Without an `etag` it makes one from the checksums, in the form that tells S3 clients it is no MD5.
   StagedContent finish(std::optional<std::string> etag = {}) &&;
 
  private:
-  StagedContent staged_;
-  Hasher whole_{Algorithm::crc64nvme};
-  Hasher block_{Algorithm::crc32c};
+  std::unique_ptr<StagedObject> object_;
+  ContentHasher hasher_;
 };
 
 struct ByteRange {
@@ -58,6 +69,8 @@ class ContentReader {
 
   /// Empty at the end. A piece is valid until the next call.
   std::string_view next();
+  /// Throws `corrupt` when the file is longer than the content, which no read would notice.
+  void check_nothing_follows();
 
  private:
   ObjectKey key_;
@@ -66,6 +79,9 @@ class ContentReader {
   std::unique_ptr<ObjectReader> reader_;
   std::string buffer_;
 };
+
+/// Of an object as it is stored now.
+Content describe_content(ObjectStore& store, const ObjectKey& key);
 
 /// A whole object, verified.
 std::string read_content(ObjectStore& store, const ObjectKey& key, const Content& content);

@@ -10,8 +10,6 @@
 namespace nilas::storage {
 namespace {
 
-constexpr const char* format_file = "format";
-
 /// Gives a failure of the disk its advice.
 template <typename Step>
 auto or_advise(const std::string& path, const Step& step) {
@@ -24,7 +22,7 @@ auto or_advise(const std::string& path, const Step& step) {
 }
 
 void check_contents(const Folder& folder) {
-  const std::optional<std::string> text = or_advise(folder.path(), [&] { return folder.read_file(format_file); });
+  const std::optional<std::string> text = or_advise(folder.path(), [&] { return folder.read_file(format_name); });
   if (!text) {
     const auto is_harmless = [](const std::string& name) {
       return name == "lock" || name == "format.new" || name == "lost+found" || name.starts_with('.');
@@ -36,7 +34,7 @@ void check_contents(const Folder& folder) {
   const std::optional<std::int64_t> version = parse_integer(trim(*text));
   if (!version || *version < 1) {
     fail(ErrorKind::corrupt, "{}/{} does not hold a format version. Restore it from a backup.", folder.path(),
-         format_file);
+         format_name);
   }
   if (*version > format_version) {
     fail(ErrorKind::unsupported,
@@ -60,7 +58,7 @@ File lock(const Folder& folder) {
 
 Folder open_installation(const std::string& path) {
   Folder folder(path);
-  if (!folder.open_file(format_file)) refuse("{} is not a Nilas data directory. Name the server's with --data.", path);
+  if (!folder.open_file(format_name)) refuse("{} is not a Nilas data directory. Name the server's with --data.", path);
   check_contents(folder);
   return folder;
 }
@@ -69,19 +67,48 @@ std::string catalog_file_in(const Folder& installation) {
   return installation.path() + "/catalog.db";
 }
 
+std::string storage_folder_in(const Folder& installation) {
+  return installation.path() + "/storage";
+}
+
 DataDirectory::DataDirectory(const std::string& path)
     : folder_(or_advise(path, [&] { return Folder::create(path); })), lock_(lock(folder_)) {
-  if (folder_.open_file(format_file)) return;
-  or_advise(path, [&] { folder_.write_file(format_file, fmt::format("{}\n", format_version)); });
+  if (folder_.open_file(format_name)) return;
+  or_advise(path, [&] { folder_.write_file(format_name, fmt::format("{}\n", format_version)); });
+}
+
+bool DataDirectory::has_catalog() const {
+  const std::optional<File> file = folder_.open_file(catalog_file());
+  return file && file->size() > 0;
+}
+
+bool DataDirectory::has_tables() const {
+  return !std::ranges::all_of(folder_.names("storage"), [](const std::string& name) { return name.starts_with('.'); });
+}
+
+void DataDirectory::install_catalog(const std::string& draft) const {
+  folder_.open_to_change(draft).sync();
+  // The log of the old one must never be applied to the new.
+  for (const char* suffix : {"-wal", "-shm"}) folder_.remove(catalog_file() + suffix);
+  folder_.sync();
+  if (!folder_.rename(draft, catalog_file())) fail_errno("replace", catalog_file());
+  remove_draft_catalogs();
+  folder_.sync();
+}
+
+void DataDirectory::remove_draft_catalogs() const {
+  for (const std::string& name : folder_.names()) {
+    if (name.starts_with(draft_catalog_name)) folder_.remove(name);
+  }
 }
 
 void DataDirectory::check_catalog_is_there() const {
-  const std::optional<File> file = folder_.open_file(catalog_file());
-  if (char first = 0; file && file->read(0, {&first, 1}) == 1) return;
-  if (std::ranges::all_of(folder_.names("storage"), [](const std::string& name) { return name.starts_with('.'); }))
-    return;
-  fail(ErrorKind::corrupt, "{} is missing or empty, but {} holds tables. Restore it from a backup.", catalog_file(),
-       storage_folder());
+  if (has_catalog() || !has_tables()) return;
+  fail(
+      ErrorKind::corrupt,
+      "{} is missing or empty, but {} holds tables. 'nilas data rebuild' finds them again; 'nilas data restore' brings "
+      "back a backup, with its users too.",
+      catalog_file(), storage_folder());
 }
 
 }  // namespace nilas::storage

@@ -1,12 +1,12 @@
 #include "storage/folder.h"
 
-#include <array>
 #include <cerrno>
 #include <filesystem>
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -34,17 +34,38 @@ void each_name(const std::string& root, const std::string& folder, const std::fu
 }  // namespace
 
 void File::append(std::string_view bytes) {
+  write(size_, bytes);
   size_ += std::ssize(bytes);
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_.get(), bytes.data(), bytes.size());
-    if (written < 0) fail_errno("write", name_);
-    bytes.remove_prefix(written);
-  }
   // Starts the disk on a large file early, so that the closing sync is short and holds up nobody else's.
   if (size_ - flushed_ >= flush_every_bytes) {
     ::sync_file_range(descriptor_.get(), flushed_, size_ - flushed_, SYNC_FILE_RANGE_WRITE);
     flushed_ = size_;
   }
+}
+
+void File::write(std::int64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::pwrite(descriptor_.get(), bytes.data(), bytes.size(), offset);
+    if (written < 0) fail_errno("write", name_);
+    bytes.remove_prefix(written);
+    offset += written;
+  }
+}
+
+void File::truncate(std::int64_t size) {
+  if (::ftruncate(descriptor_.get(), size) != 0) fail_errno("shorten", name_);
+}
+
+std::int64_t File::size() const {
+  struct stat status{};
+  if (::fstat(descriptor_.get(), &status) != 0) fail_errno("examine", name_);
+  return status.st_size;
+}
+
+std::string File::read_all() const {
+  std::string contents(size(), '\0');
+  contents.resize(read(0, contents));
+  return contents;
 }
 
 std::size_t File::read(std::int64_t offset, std::span<char> into) const {
@@ -63,6 +84,10 @@ void File::sync() {
   if (::fsync(descriptor_.get()) != 0) fail_errno("sync", name_);
 }
 
+void File::sync_contents() {
+  if (::fdatasync(descriptor_.get()) != 0) fail_errno("sync", name_);
+}
+
 bool File::try_lock() {
   if (::flock(descriptor_.get(), LOCK_EX | LOCK_NB) == 0) return true;
   if (errno != EWOULDBLOCK) fail_errno("lock", name_);
@@ -77,16 +102,24 @@ Folder::Folder(std::string path)
 Folder Folder::create(const std::string& path) {
   std::filesystem::path place = std::filesystem::absolute(path).lexically_normal();
   if (!place.has_filename()) place = place.parent_path();
-  if (::access(place.c_str(), F_OK) != 0) {
-    const Folder parent = create(place.parent_path());
-    if (parent.make_folder(place)) parent.sync();
+  if (::access(place.c_str(), F_OK) != 0) static_cast<void>(create(place.parent_path()).make_folder(place));
+  Folder folder(place);
+  // An empty one may be the work of a process that ended before it could sync.
+  if (::access(place.parent_path().c_str(), W_OK | R_OK) == 0 && folder.names().empty()) {
+    folder.sync("..");
   }
-  return Folder(place);
+  return folder;
 }
 
 File Folder::create_file(const std::string& path) const {
   Descriptor file(::openat(descriptor_.get(), path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, file_mode));
   if (!file) fail_errno("create", path);
+  return {std::move(file), path};
+}
+
+File Folder::open_to_change(const std::string& path) const {
+  Descriptor file(::openat(descriptor_.get(), path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, file_mode));
+  if (!file) fail_errno("open", path);
   return {std::move(file), path};
 }
 
@@ -100,12 +133,7 @@ std::optional<File> Folder::open_file(const std::string& path) const {
 }
 
 std::optional<std::string> Folder::read_file(const std::string& path) const {
-  const std::optional<File> file = open_file(path);
-  if (!file) return std::nullopt;
-  std::string contents;
-  std::array<char, 4096> buffer{};
-  while (const std::size_t count = file->read(std::ssize(contents), buffer)) contents.append(buffer.data(), count);
-  return contents;
+  return open_file(path).transform(&File::read_all);
 }
 
 void Folder::write_file(const std::string& name, std::string_view contents) const {
@@ -129,7 +157,7 @@ bool Folder::make_folder(const std::string& path) const {
 
 bool Folder::rename(const std::string& from, const std::string& to) const {
   if (::renameat(descriptor_.get(), from.c_str(), descriptor_.get(), to.c_str()) == 0) return true;
-  if (errno != EISDIR && errno != ENOTDIR) fail_errno("create", to);
+  if (errno != EISDIR && errno != ENOTDIR && errno != ENOENT) fail_errno("create", to);
   return false;
 }
 
@@ -140,6 +168,17 @@ void Folder::link(const std::string& from, const std::string& to) const {
 void Folder::sync(const std::string& folder) const {
   const Descriptor opened(::openat(descriptor_.get(), folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!opened || ::fsync(opened.get()) != 0) fail_errno("sync the folder", folder);
+}
+
+void Folder::sync_file_system() const {
+  if (::syncfs(descriptor_.get()) != 0) fail_errno("sync the file system of", path_);
+}
+
+Space Folder::space() const {
+  struct statvfs status{};
+  if (::fstatvfs(descriptor_.get(), &status) != 0) fail_errno("measure", path_);
+  return {static_cast<std::int64_t>(status.f_bavail * status.f_frsize),
+          static_cast<std::int64_t>(status.f_blocks * status.f_frsize)};
 }
 
 void Folder::remove(const std::string& path) const {

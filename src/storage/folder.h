@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/descriptor.h"
+#include "storage/object_store.h"
 
 /// The local disk. All file I/O but SQLite's goes through here; a failure throws `disk_full` or `internal`.
 namespace nilas::storage {
@@ -18,10 +19,17 @@ class File {
   File(Descriptor descriptor, std::string name) : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
 
   void append(std::string_view bytes);
+  void write(std::int64_t offset, std::string_view bytes);
+  void truncate(std::int64_t size);
+  [[nodiscard]] std::int64_t size() const;
+  [[nodiscard]] std::string read_all() const;
   /// Fills `into` unless the file ends first, and returns how much it read.
   [[nodiscard]] std::size_t read(std::int64_t offset, std::span<char> into) const;
-  /// Makes the contents durable, but not the name.
+  /// Makes the file durable, but not its name. After a failure the system may take what was written for stored, so
+  /// only writing it again can make it durable.
   void sync();
+  /// As `sync`, for the bytes and the size alone.
+  void sync_contents();
   /// Takes a lock that lasts as long as this file is open. False when another process holds it.
   bool try_lock();
 
@@ -51,18 +59,24 @@ class Folder {
 
   /// Empties a file that exists.
   [[nodiscard]] File create_file(const std::string& path) const;
+  /// Keeps what a file holds, and creates one that is absent.
+  [[nodiscard]] File open_to_change(const std::string& path) const;
   /// Nothing when no regular file is there.
   [[nodiscard]] std::optional<File> open_file(const std::string& path) const;
   [[nodiscard]] std::optional<std::string> read_file(const std::string& path) const;
   /// Replaces a small file of this folder whole, durably.
   void write_file(const std::string& name, std::string_view contents) const;
 
-  /// These two return false when a file is where a folder is needed, or the reverse. Neither is durable before `sync`.
+  /// These two return false when a file is where a folder is needed, or the reverse, and `rename` also when a folder
+  /// is missing. Neither is durable before `sync`.
   [[nodiscard]] bool make_folder(const std::string& path) const;
   [[nodiscard]] bool rename(const std::string& from, const std::string& to) const;
   void link(const std::string& from, const std::string& to) const;
   /// Makes the names in a folder durable.
   void sync(const std::string& folder = ".") const;
+  /// Makes everything durable that is on the same file system.
+  void sync_file_system() const;
+  [[nodiscard]] Space space() const;
 
   /// Removes a file, or a folder with all that is in it, if there is one.
   void remove(const std::string& path) const;

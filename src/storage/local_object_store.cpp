@@ -1,5 +1,6 @@
 #include "storage/local_object_store.h"
 
+#include <algorithm>
 #include <map>
 
 #include "base/error.h"
@@ -49,53 +50,88 @@ class LocalObjectStore::FolderPin {
 
 class LocalObjectStore::Staged final : public StagedObject {
  public:
-  Staged(LocalObjectStore& store, std::string path, File file)
-      : store_(store), path_(std::move(path)), file_(std::move(file)) {}
+  explicit Staged(LocalObjectStore& store) : store_(store), path_(store.next_staging_path()) {}
   Staged(const Staged&) = delete;
   Staged& operator=(const Staged&) = delete;
 
   ~Staged() override {
     try {
-      if (!published_) store_.root_.remove(path_);
+      if (file_) store_.root_.remove(path_);
     } catch (const Error& error) {
       log::at(log::Level::warning, "{}; it goes at the next start", error.what());
     }
   }
 
-  void append(std::string_view bytes) override { file_.append(bytes); }
+  void append(std::string_view bytes) override {
+    if (!file_ && small_.size() + bytes.size() <= store_.small_bytes_) {
+      small_ += bytes;
+      return;
+    }
+    if (!file_) write_file();
+    small_ = std::string();
+    file_->append(bytes);
+  }
+
+  void copy(Found source) {
+    if (std::cmp_less_equal(source.file.size(), store_.small_bytes_)) {
+      small_ = source.file.read_all();
+    } else {
+      store_.root_.link(source.path, path_);
+      file_ = std::move(source.file);
+    }
+  }
 
   void publish(const ObjectKey& key) override {
-    file_.sync();
-    const std::optional<std::string> plain = plain_path(key);
-    published_ = (plain && store_.move_durably(path_, *plain)) || store_.move_durably(path_, escaped_path(key));
-    if (!published_) fail(ErrorKind::internal, "A stray file is in the way of {}", escaped_path(key));
+    Journal& journal = store_.journal();
+    const bool is_small = !file_;
+    if (is_small) write_file();
+    if (is_small && journal.record({key, small_}, [&] { move_to(key, false); })) return;
+    if (journal.holds(key)) journal.settle();
+    file_->sync();
+    move_to(key, true);
+  }
+
+  void write_file() {
+    file_ = store_.root_.create_file(path_);
+    file_->append(small_);
+  }
+
+  void move_to(const ObjectKey& key, bool durably) {
+    store_.place(path_, key, durably);
+    file_.reset();
   }
 
  private:
   LocalObjectStore& store_;
   std::string path_;
-  File file_;
-  bool published_ = false;
+  /// All the bytes, for as long as they are few.
+  std::string small_;
+  /// Set while there is a staging file.
+  std::optional<File> file_;
 };
 
 LocalObjectStore::LocalObjectStore(Folder root) : root_(std::move(root)), durable_folders_(remembered_folders) {}
 
-LocalObjectStore::LocalObjectStore(const std::string& path) : LocalObjectStore(Folder::create(path)) {
+LocalObjectStore::LocalObjectStore(const std::string& path, JournalSettings settings)
+    : LocalObjectStore(Folder::create(path)) {
+  small_bytes_ = settings.object_bytes;
   root_.remove(staging_folder);
   invariant(root_.make_folder(staging_folder));
+  journal_.emplace(root_, settings.half_bytes, [this](const Journal::Change& change) { redo(change); });
+  if (settings.has_thread)
+    journal_thread_ = std::jthread([this](const std::stop_token& stop) { journal_->keep_up(stop); });
 }
 
 std::unique_ptr<StagedObject> LocalObjectStore::stage() {
-  const std::string path = next_staging_path();
-  return std::make_unique<Staged>(*this, path, root_.create_file(path));
+  return std::make_unique<Staged>(*this);
 }
 
 std::unique_ptr<StagedObject> LocalObjectStore::stage_copy(const ObjectKey& source) {
   std::optional<Found> found = find(source);
   if (!found) fail(ErrorKind::corrupt, "{}/{} is missing from storage", source.folder, source.path);
-  const std::string path = next_staging_path();
-  root_.link(found->path, path);
-  return std::make_unique<Staged>(*this, path, std::move(found->file));
+  auto staged = std::make_unique<Staged>(*this);
+  staged->copy(std::move(*found));
+  return staged;
 }
 
 std::unique_ptr<ObjectReader> LocalObjectStore::open(const ObjectKey& key) {
@@ -116,14 +152,17 @@ void LocalObjectStore::walk(const std::string& folder, const std::function<void(
 }
 
 void LocalObjectStore::remove(const ObjectKey& key) {
-  while (const std::optional<Found> found = find(key)) {
-    const FolderPin pin(*this, parent_of(found->path));
-    root_.remove(found->path);
-    root_.sync(parent_of(found->path));
+  if (journal_->holds(key)) {
+    if (journal_->record({key}, [&] { unlink(key, false); })) return;
+    journal_->settle();
   }
+  unlink(key, true);
 }
 
 void LocalObjectStore::remove_many(const std::string& folder, std::span<const std::string> paths) {
+  if (std::ranges::any_of(paths, [&](const std::string& path) { return journal_->holds({folder, path}); })) {
+    journal_->settle();
+  }
   std::map<std::string, FolderPin> changed;
   std::set<std::string> perhaps_empty;
   for (const std::string& path : paths) {
@@ -145,9 +184,10 @@ void LocalObjectStore::remove_many(const std::string& folder, std::span<const st
 }
 
 void LocalObjectStore::remove_folder(const std::string& folder) {
+  if (journal_->holds_any_in(folder)) journal_->settle();
   root_.remove(folder);
   durable_folders_.clear();
-  if (make_durable_folder(parent_of(folder))) root_.sync(parent_of(folder));
+  if (make_folders(parent_of(folder), true)) root_.sync(parent_of(folder));
 }
 
 std::string LocalObjectStore::next_staging_path() {
@@ -161,21 +201,51 @@ std::optional<LocalObjectStore::Found> LocalObjectStore::find(const ObjectKey& k
   return plain_path(key).and_then(open_at).or_else([&] { return open_at(escaped_path(key)); });
 }
 
-bool LocalObjectStore::make_durable_folder(const std::string& folder) {
+void LocalObjectStore::redo(const Journal::Change& change) {
+  if (!change.bytes) {
+    unlink(change.key, false);
+  } else if (const std::optional<Found> found = find(change.key); found && found->file.read_all() == change.bytes) {
+    // In place, which works on a full disk.
+    root_.open_to_change(found->path).write(0, *change.bytes);
+  } else {
+    Staged staged(*this);
+    staged.write_file();
+    staged.append(*change.bytes);
+    staged.move_to(change.key, false);
+  }
+}
+
+void LocalObjectStore::place(const std::string& staged_path, const ObjectKey& key, bool durably) {
+  const auto move = [&](const std::string& path) {
+    const std::string folder = parent_of(path);
+    const FolderPin pin(*this, folder);
+    if (!durably && root_.rename(staged_path, path)) return true;
+    if (!make_folders(folder, durably) || !root_.rename(staged_path, path)) return false;
+    if (durably) root_.sync(folder);
+    return true;
+  };
+  const std::optional<std::string> plain = plain_path(key);
+  if (!(plain && move(*plain)) && !move(escaped_path(key))) {
+    fail(ErrorKind::internal, "A stray file is in the way of {}", escaped_path(key));
+  }
+}
+
+bool LocalObjectStore::make_folders(const std::string& folder, bool durably) {
   if (folder == "." || durable_folders_.find(folder)) return true;
   const std::string parent = parent_of(folder);
-  if (!make_durable_folder(parent) || !root_.make_folder(folder)) return false;
+  if (!make_folders(parent, durably) || !root_.make_folder(folder)) return false;
+  if (!durably) return true;
   root_.sync(parent);
   durable_folders_.put(folder, std::make_shared<std::monostate>());
   return true;
 }
 
-bool LocalObjectStore::move_durably(const std::string& from, const std::string& to) {
-  const std::string folder = parent_of(to);
-  const FolderPin pin(*this, folder);
-  if (!make_durable_folder(folder) || !root_.rename(from, to)) return false;
-  root_.sync(folder);
-  return true;
+void LocalObjectStore::unlink(const ObjectKey& key, bool durably) {
+  while (const std::optional<Found> found = find(key)) {
+    const FolderPin pin(*this, parent_of(found->path));
+    root_.remove(found->path);
+    if (durably) root_.sync(parent_of(found->path));
+  }
 }
 
 bool LocalObjectStore::prune(const std::string& folder) {

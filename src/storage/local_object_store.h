@@ -3,19 +3,28 @@
 #include <atomic>
 #include <mutex>
 #include <set>
+#include <thread>
 #include <variant>
 
+#include "base/limits.h"
 #include "base/lru_cache.h"
-#include "storage/folder.h"
-#include "storage/object_store.h"
+#include "storage/journal.h"
 
 namespace nilas::storage {
+
+struct JournalSettings {
+  /// The largest object that goes through the journal. It is held in memory until it is published.
+  std::size_t object_bytes = 128 * limits::kib;
+  std::int64_t half_bytes = 16 * limits::mib;
+  /// Without a thread of its own, the journal empties only when it is asked to.
+  bool has_thread = true;
+};
 
 /// Objects as files under one folder, which no other process may write.
 class LocalObjectStore final : public ObjectStore {
  public:
-  /// Creates the folder if need be, and discards what an earlier process left half written.
-  explicit LocalObjectStore(const std::string& path);
+  /// Creates the folder if need be, finishes what an earlier process had made durable, and discards the rest.
+  explicit LocalObjectStore(const std::string& path, JournalSettings settings = {});
   /// For a process that only reads, beside the one that writes. It changes nothing in the folder.
   explicit LocalObjectStore(Folder root);
 
@@ -24,9 +33,12 @@ class LocalObjectStore final : public ObjectStore {
   std::unique_ptr<ObjectReader> open(const ObjectKey& key) override;
   std::vector<std::string> list(const std::string& folder) override;
   void walk(const std::string& folder, const std::function<void(ListedObject)>& visit) override;
+  Space space() override { return root_.space(); }
   void remove(const ObjectKey& key) override;
   void remove_many(const std::string& folder, std::span<const std::string> paths) override;
   void remove_folder(const std::string& folder) override;
+
+  Journal& journal() { return *journal_; }
 
  private:
   class Staged;
@@ -38,8 +50,11 @@ class LocalObjectStore final : public ObjectStore {
 
   std::string next_staging_path();
   [[nodiscard]] std::optional<Found> find(const ObjectKey& key) const;
-  bool make_durable_folder(const std::string& folder);
-  bool move_durably(const std::string& from, const std::string& to);
+  void redo(const Journal::Change& change);
+  /// These three sync nothing unless `durably` is set.
+  void place(const std::string& staged_path, const ObjectKey& key, bool durably);
+  bool make_folders(const std::string& folder, bool durably);
+  void unlink(const ObjectKey& key, bool durably);
   bool prune(const std::string& folder);
 
   Folder root_;
@@ -49,6 +64,9 @@ class LocalObjectStore final : public ObjectStore {
   std::mutex pins_mutex_;
   /// Folders that are being changed, each with a trailing slash. Neither they nor their parents are pruned.
   std::multiset<std::string> pins_;
+  std::size_t small_bytes_ = 0;
+  std::optional<Journal> journal_;
+  std::jthread journal_thread_;
 };
 
 }  // namespace nilas::storage

@@ -23,6 +23,11 @@ struct ListedObject {
   std::int64_t stored_ms = 0;
 };
 
+struct Space {
+  std::int64_t free_bytes = 0;
+  std::int64_t total_bytes = 0;
+};
+
 /// An object on its way in. Nothing is left of it unless it is published.
 class StagedObject {
  public:
@@ -55,6 +60,7 @@ class ObjectStore {
   virtual std::vector<std::string> list(const std::string& folder) = 0;
   /// Every object of a folder, at any depth and in no order. One that comes or goes meanwhile may be left out.
   virtual void walk(const std::string& folder, const std::function<void(ListedObject)>& visit) = 0;
+  virtual Space space() = 0;
 
   /// A removal is durable on return, and succeeds when there is nothing to remove.
   virtual void remove(const ObjectKey& key) = 0;

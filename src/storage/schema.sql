@@ -43,8 +43,7 @@ CREATE INDEX entries_not_live ON entries (state, updated_ms) WHERE state <> 'liv
 
 -- Entries whose record in storage may be behind their row.
 CREATE TABLE stale_records (
-  entry TEXT PRIMARY KEY,
-  revision BIGINT NOT NULL
+  entry TEXT PRIMARY KEY
 ) WITHOUT ROWID;
 
 CREATE TABLE objects (

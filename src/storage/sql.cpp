@@ -51,6 +51,16 @@ Session::Session(const std::string& file) : connection_(nullptr, sqlite3_close_v
   check(sqlite3_open_v2(file.c_str(), std::out_ptr(connection_),
                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr));
   check(sqlite3_busy_timeout(connection_.get(), busy_timeout_ms));
+  checkpoint_on_close(false);
+  const auto note_length = [](void* session, sqlite3* /*connection*/, const char* /*database*/, int pages) {
+    static_cast<Session*>(session)->log_pages_ = pages;
+    return SQLITE_OK;
+  };
+  sqlite3_wal_hook(connection_.get(), note_length, this);
+}
+
+void Session::checkpoint_on_close(bool on) {
+  check(sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, on ? 0 : 1, nullptr));
 }
 
 std::int64_t Session::execute(std::string_view statement, Parameters parameters) {
@@ -94,6 +104,7 @@ void Session::check(int code) const {
   if (code == SQLITE_OK) return;
   ErrorKind kind = ErrorKind::internal;
   if (code == SQLITE_FULL) kind = ErrorKind::disk_full;
+  if (code == SQLITE_BUSY) kind = ErrorKind::overloaded;
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) kind = ErrorKind::corrupt;
   fail(kind, "The catalog store failed: {}", connection_ ? sqlite3_errmsg(connection_.get()) : sqlite3_errstr(code));
 }

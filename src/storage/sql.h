@@ -39,10 +39,12 @@ class Row {
   int column_ = 0;
 };
 
-/// One connection, for one thread at a time. A failure throws `disk_full`, `corrupt` or `internal`.
+/// One connection, for one thread at a time. A failure throws `disk_full`, `overloaded`, `corrupt` or `internal`.
 class Session {
  public:
   explicit Session(const std::string& file);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
 
   /// Returns how many rows the statement changed.
   std::int64_t execute(std::string_view statement, Parameters parameters = {});
@@ -68,6 +70,10 @@ class Session {
   }
 
   [[nodiscard]] bool in_transaction() const;
+  /// The length of the write-ahead log after this session's last commit. No session checkpoints by itself.
+  [[nodiscard]] std::int64_t log_pages() const { return log_pages_; }
+  /// Whether the last session to close moves the log into the database; by default it does not.
+  void checkpoint_on_close(bool on);
 
  private:
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
@@ -77,6 +83,7 @@ class Session {
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::map<std::string, Statement, std::less<>> prepared_;
+  std::int64_t log_pages_ = 0;
 };
 
 }  // namespace nilas::sql

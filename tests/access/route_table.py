@@ -104,6 +104,7 @@ GRANT = {"privilege": "reader", "on": "lake.{ns}", "to": "{user.name}"}
 TRASHED = "/trash/{dropped.metadata[table-uuid]}"
 SPELLED = "/tables/lake.{table.namespace}.t"
 NILAS = {
+    "CheckData": Row(ADMIN, "GET", "/check"),
     "ListRoutes": Row(STRANGER, "GET", "/routes"),
     "WhoAmI": Row(STRANGER, "GET", "/whoami"),
     "ListUsers": Row(ADMIN, "GET", "/users"),
@@ -211,4 +212,5 @@ PROTOCOLS = {
     "sts": ("", "sts", STS),
     "s3tables": ("", "s3tables", S3TABLES),
     "nilas": ("/nilas/v1", "s3tables", NILAS),
+    "metrics": ("", "s3tables", {"GetMetrics": Row(STRANGER, "GET", "/metrics")}),
 }

@@ -148,7 +148,7 @@ def test_no_secret_is_logged_repeated_or_stored_in_the_clear(tmp_path):
         stored = b"".join(path.read_bytes() for path in server.data.glob("catalog.db*"))
     texts += [server.log.read_text(), stored.decode("latin-1")]
 
-    assert "Request " in texts[-2]
+    assert " request=" in texts[-2]
     assert user.key.access_key_id in texts[-1]
     secrets = [(server.data / "master.key").read_text()]
     secrets += [secret for key in keys for secret in (key.secret_access_key, key.session_token) if secret]

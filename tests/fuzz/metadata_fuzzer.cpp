@@ -108,9 +108,9 @@ void collect_nodes(json::value& value, std::vector<json::value*>& nodes) {
 
 /// Changing bytes seldom leaves JSON, so this swaps, repeats and replaces whole values.
 void mutate(json::value& document, std::mt19937& random) {
-  static const json::array odd{nullptr,   0,         -1,        1,         2,        INT32_MAX,  INT32_MIN,
-                               INT64_MAX, INT64_MIN, 1e300,     "",        true,     "void",     "variant",
-                               "unknown", "uuid",    "binary",  "float",   "time",   "geometry", "timestamp_ns",
+  static const json::array odd{nullptr,   0,         -1,         1,        2,        INT32_MAX,    INT32_MIN,
+                               INT64_MAX, INT64_MIN, 1e300,      "",       true,     "void",       "variant",
+                               "unknown", "uuid",    "binary",   "float",  "time",   "geometry",   "timestamp_ns",
                                "tag",     "year",    "identity", "is-nan", "not-in", "starts-with"};
   std::vector<json::value*> nodes;
   collect_nodes(document, nodes);

@@ -52,7 +52,7 @@ class Server:
     def __enter__(self) -> Self:
         self.start()
         # A new server sets space aside in the background, which tests that watch its files must not see.
-        wait_until(Path(f"/proc/{self.pid}/root{self.data.absolute()}/storage/.reserve/space").exists)
+        wait_until((self.disk / "storage/.reserve/space").exists)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -67,6 +67,17 @@ class Server:
     def stored(self, location: str) -> Path:
         """Where the file or folder at an s3:// address lies on disk."""
         return self.data / "storage" / location.removeprefix("s3://")
+
+    def use_small_disk(self, mebibytes: int) -> None:
+        """Before the start: the server gets a disk of its own, which `disk` leads to while it runs."""
+        self.data.mkdir()
+        mount = f'mount -t tmpfs -o size={mebibytes}m none "{self.data}"; exec "$@"'
+        self.launcher = ["unshare", "-rm", "sh", "-ec", mount, "sh"]
+
+    @property
+    def disk(self) -> Path:
+        """The data directory as the running server sees it."""
+        return Path(f"/proc/{self.pid}/root{self.data.absolute()}")
 
     def start(self) -> None:
         """Returns once the server is ready. The port and the data are the same at each start."""
@@ -120,6 +131,10 @@ class Server:
         if check and result.returncode:
             raise RuntimeError(f"nilas {' '.join(arguments)} ended with status {result.returncode}: {result.stderr}")
         return result
+
+    def data_cli(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+        """Runs `nilas data ARGUMENT...` on the data directory. It does not raise."""
+        return self.cli("data", *map(str, arguments), "--data", str(self.data), check=False)
 
     def cli_json(self, *arguments: str, credentials: Credentials | None = None) -> Any:
         return json.loads(self.cli(*arguments, "--json", credentials=credentials).stdout)

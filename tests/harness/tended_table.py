@@ -21,7 +21,7 @@ class TendedTable:
         self.set_bucket("--sweep", "off")
         self.location = self.catalog.create_table("default.readings", COLUMNS, properties=properties or {}).location()
         self.set_table("--compaction", "off", "--expiry", "off")
-        (self.folder,) = (path for path in server.data.rglob(self.location.split("/")[-1]) if path.is_dir())
+        self.folder = server.stored(self.location)
 
     def set_table(self, *flags):
         return self.server.cli_json("table", "maintenance", NAME, *flags)

@@ -1,7 +1,5 @@
 """`nilas table reclaim` on tables that real clients wrote."""
 
-from pathlib import Path
-
 import pyarrow.parquet
 import pytest
 
@@ -59,18 +57,9 @@ def test_a_statement_that_is_under_way_keeps_its_files(tended):
 
 def test_it_works_on_a_disk_with_no_byte_free(tmp_path):
     server = Server(tmp_path)
-    server.data.mkdir()
-    server.launcher = [
-        "unshare",
-        "-rm",
-        "sh",
-        "-ec",
-        f'mount -t tmpfs -o size=32m none "{server.data}"; exec "$@"',
-        "sh",
-    ]
+    server.use_small_disk(32)
     with server:
-        disk = Path(f"/proc/{server.pid}/root{server.data}")
-        server.data = disk
+        disk = server.disk
         tended = TendedTable(server)
         tended.append(1, 2, 3)
         tended.load().delete("id = 2")

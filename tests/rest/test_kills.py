@@ -129,7 +129,7 @@ def make_writers(server):
     ]
 
 
-@pytest.mark.parametrize("kills", [12, pytest.param(150, marks=pytest.mark.long)])
+@pytest.mark.parametrize("kills", [12, pytest.param(1000, marks=pytest.mark.long)])
 def test_what_was_acknowledged_survives(own_server, kills):
     writers = make_writers(own_server)
     with ThreadPoolExecutor(len(writers)) as pool:

@@ -57,6 +57,7 @@ def test_each_refusal_names_its_cause_and_holds_no_secret(own_server):
         (replace(good, method="DELETE"), 401, "signature does not match"),
         (replace(good, target=LIST.target + "/default"), 401, "signature does not match"),
         (replace(good, target=LIST.target + "?parent=default"), 401, "signature does not match"),
+        (edited("SignedHeaders=", "SignedHeaders=host;"), 401, "twice"),
         (edited("/aws4_request", ""), 401, "KEY/DATE/REGION/SERVICE"),
         (edited("host;", ""), 401, "Host header"),
         (edited("Signature=", "Other="), 401, "needs a Credential and a Signature"),

@@ -15,6 +15,7 @@ Protocol protocol() {
   admin.routes.append_range(audit_routes());
   admin.routes.append_range(discovery_routes());
   admin.routes.append_range(maintenance_routes());
+  admin.routes.append_range(check_routes());
   return admin;
 }
 

@@ -16,5 +16,6 @@ std::vector<Route> grant_routes();
 std::vector<Route> audit_routes();
 std::vector<Route> discovery_routes();
 std::vector<Route> maintenance_routes();
+std::vector<Route> check_routes();
 
 }  // namespace nilas::api::admin

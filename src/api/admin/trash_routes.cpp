@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "catalog/entry_rows.h"
 #include "catalog/lifecycle.h"
-#include "catalog/reserve.h"
 
 namespace nilas::api::admin {
 namespace {
@@ -91,7 +90,6 @@ http::Response free_for_good(Call& call) {
   const catalog::Entry entry = removed_entry(call);
   const json::object freed = describe_removed(call, entry);
   call.detail = entry.id;
-  catalog::use_reserve(call.catalog);
   catalog::free_entry(call.catalog, call.origin, entry);
   return json_response(freed);
 }

@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "catalog/commit.h"
 #include "catalog/entry_rows.h"
+#include "catalog/space.h"
 #include "maintenance/compaction/traffic.h"
 
 namespace nilas::api::iceberg_rest {
 namespace {
-
 
 /// The names of the updates, for the audit log.
 std::string actions_of(const json::array& updates) {
@@ -25,6 +25,7 @@ catalog::TableChange authorized_change(Call& call, const catalog::EntryName& nam
   catalog::TableChange change{.requirements = iceberg::parse_table_requirements(fields.elements("requirements")),
                               .updates = iceberg::parse_table_updates(updates)};
   call.detail = actions_of(updates);
+  catalog::require_room_for_commit(call.catalog);
   if (iceberg::asserts_create(change.requirements)) {
     const catalog::Namespace space = catalog::get_namespace(call.catalog, name.bucket, name.levels);
     call.require({access::Privilege::create_table}, space.resource());

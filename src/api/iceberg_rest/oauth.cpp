@@ -8,7 +8,6 @@ namespace {
 
 constexpr std::int64_t token_lifetime_ms = hour_ms;
 constexpr std::string_view exchange_grant = "urn:ietf:params:oauth:grant-type:token-exchange";
-constexpr std::string_view basic_scheme = "basic ";
 
 /// ID:SECRET, from the form or from basic authentication; empty when there is none.
 std::string client_credentials(const Call& call, const Parameters& form) {
@@ -16,9 +15,7 @@ std::string client_credentials(const Call& call, const Parameters& form) {
     const std::string_view id = find_parameter(form, "client_id").value_or("");
     return id.empty() ? std::string(*secret) : std::string(id) + ':' + std::string(*secret);
   }
-  const std::string_view header = call.request.header("authorization").value_or("");
-  if (!equals_ignoring_case(header.substr(0, basic_scheme.size()), basic_scheme)) return "";
-  return from_base64(trim(header.substr(basic_scheme.size()))).value_or("");
+  return access::basic_credentials(call.request);
 }
 
 access::Caller authenticate(const Call& call, const Parameters& form) {

@@ -39,10 +39,7 @@ std::string_view type_of(const Call& call, ErrorKind kind, int status) {
 
 http::Response render_error(const Call& call, const Error& error) {
   const int status = error.kind() == ErrorKind::unsupported ? 406 : http::status_of(error.kind());
-  const std::string message = status < 500 ? error.what() : fmt::format("{} (request {})", error.what(), call.id);
-  http::Response response = error_response(status, type_of(call, error.kind(), status), message);
-  if (error.kind() == ErrorKind::overloaded) response.set("Retry-After", "1");
-  return response;
+  return error_response(status, type_of(call, error.kind(), status), call.with_request_id(error));
 }
 
 const std::vector<Route>& spec_routes() {

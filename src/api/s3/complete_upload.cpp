@@ -111,7 +111,8 @@ http::Response keep_client_waiting(std::future<XmlReply> pending, std::string re
     try {
       text = result->get().text();
     } catch (const Error& error) {
-      log::at(log::Level::warning, "Request {} could not complete its upload: {}", id, error.what());
+      log::set_request(id);
+      log::at(log::Level::warning, "The upload was not completed. {}", error.what());
       text = error_document(error, id).text();
     }
     return text;

@@ -56,7 +56,6 @@ http::Response error_response(const Exchange& exchange, const Error& error) {
     response.set("x-amz-error-code", error_code(error.kind()));
     response.set("x-amz-error-message", error.what());
   }
-  if (error.kind() == ErrorKind::overloaded) response.set("Retry-After", "1");
   return response;
 }
 

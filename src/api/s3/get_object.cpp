@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "api/metrics.h"
 #include "api/s3/checksums.h"
 #include "api/s3/object_call.h"
 #include "base/log.h"
@@ -38,11 +39,12 @@ void attach_body(const ObjectCall& call, storage::ObjectKey key, storage::Conten
                  http::Response& response) {
   const auto reader = std::make_shared<storage::ContentReader>(
       call.catalog().objects, std::move(key), std::move(content), storage::ByteRange{range.first, range.length});
-  response.stream = [reader, first = reader->next(), id = call.exchange.id] mutable {
+  response.stream = [reader, first = reader->next(), &metrics = call.exchange.services.metrics] mutable {
     try {
       return first.empty() ? reader->next() : std::exchange(first, {});
     } catch (const Error& error) {
-      log::at(log::Level::error, "Request {} was cut off: {}", id, error.what());
+      metrics.count_damaged_read();
+      log::at(log::Level::error, "The reply was cut off: {}", error.what());
       throw;
     }
   };

@@ -1,6 +1,7 @@
 #include "api/s3/object_call.h"
 
 #include "base/text.h"
+#include "catalog/space.h"
 #include "maintenance/compaction/traffic.h"
 
 namespace nilas::api::s3 {
@@ -24,6 +25,9 @@ catalog::ObjectAddress ObjectCall::writable_address() const {
          "the catalog gave it.",
          bucket, key);
   }
+  // A size past the limit gets a refusal of its own.
+  const std::int64_t size = request().content_length.value_or(0);
+  catalog::require_room_for_file(catalog(), size > limits::put_bytes ? 0 : size);
   exchange.services.traffic.note_upload(address->owner, address->path);
   return std::move(*address);
 }

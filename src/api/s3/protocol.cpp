@@ -6,6 +6,7 @@
 #include "api/s3/errors.h"
 #include "api/s3/object_call.h"
 #include "base/text.h"
+#include "catalog/space.h"
 
 namespace nilas::api::s3 {
 namespace {
@@ -90,6 +91,7 @@ http::Response route(Exchange& exchange) {
   exchange.caller = call.transfer.caller;
   if (operation == nullptr) not_served(exchange.request, target);
   check_key(call.key);
+  if (operation->method == "DELETE" || operation->selector == "delete") catalog::make_room(exchange.catalog);
   return operation->handle(call);
 }
 
@@ -117,9 +119,9 @@ std::optional<std::string> bucket_in_host(const Exchange& exchange) {
 
 http::Response serve(Exchange exchange) {
   try {
-    return route(exchange);
+    return exchange.finish(route(exchange));
   } catch (const std::exception&) {
-    return error_response(exchange, exchange.failure());
+    return exchange.finish(error_response(exchange, exchange.failure()));
   }
 }
 

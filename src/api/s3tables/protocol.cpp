@@ -39,7 +39,7 @@ std::pair<int, std::string_view> status_and_type(ErrorKind kind) {
 
 http::Response render_error(const Call& call, const Error& error) {
   const auto [status, type] = status_and_type(error.kind());
-  const std::string message = status < 500 ? error.what() : fmt::format("{} (request {})", error.what(), call.id);
+  const std::string message = call.with_request_id(error);
   http::Response response = json_response({{"message", message}}, status);
   response.set("x-amzn-ErrorType", type);
   response.set("x-oss-error-type", type);

@@ -59,8 +59,7 @@ std::string summarize(std::map<std::string, std::int64_t> counts, bool dry_run) 
 
 /// Holds the table's turn, so that no writer of this server can overtake it. Nothing when there was nothing to commit.
 std::optional<catalog::Loaded> commit(const Job& job, const Worker& worker, const Rewrite& rewrite, Round& round) {
-  const std::shared_ptr<catalog::CommitLane> lane = job.catalog.lanes.get(job.table.id);
-  const std::scoped_lock turn(lane->turn);
+  const catalog::TableTurn turn(job.catalog, job.table.id);
   std::optional<catalog::Loaded> committed;
   catalog::until_published([&] {
     catalog::Loaded table = load_live(job);

@@ -24,8 +24,7 @@ catalog::Draft draft_of(const catalog::Loaded& base, const Removal& removal) {
 void commit_removal(const Job& job, std::string_view action,
                     const std::function<Removal(const iceberg::TableMetadata&)>& plan) {
   if (plan(load_live(job).metadata->table()).empty() || job.dry_run) return;
-  const std::shared_ptr<catalog::CommitLane> lane = job.catalog.lanes.get(job.table.id);
-  const std::scoped_lock turn(lane->turn);
+  const catalog::TableTurn turn(job.catalog, job.table.id);
   catalog::until_published([&] {
     check_not_stopped(job);
     const catalog::Loaded base = load_live(job);

@@ -25,7 +25,8 @@ void add_note(ExpiryPlan& plan, std::string note) {
 /// Works out for each snapshot the time at which the last reason to keep it ends.
 class RetentionPlanner {
  public:
-  RetentionPlanner(const iceberg::TableMetadata& table, const Retention& retention, std::int64_t now_ms, MarkReader& marks)
+  RetentionPlanner(const iceberg::TableMetadata& table, const Retention& retention, std::int64_t now_ms,
+                   MarkReader& marks)
       : table_(table),
         retention_(retention),
         now_ms_(now_ms),

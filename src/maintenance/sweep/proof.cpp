@@ -19,8 +19,7 @@ void Proof::write(const std::function<void(sql::Session&)>& change) {
   if (try_write(change)) return;
   // The table is busy. Writers wait for this one transaction, and for what they commit before the turn is ours.
   catch_up();
-  const std::shared_ptr<catalog::CommitLane> lane = job_.catalog.lanes.get(job_.table.id);
-  const std::scoped_lock turn(lane->turn);
+  const catalog::TableTurn turn(job_.catalog, job_.table.id);
   catalog::until_published([&] {
     catch_up();
     return try_write(change);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "catalog/objects.h"
+#include "catalog/space.h"
 #include "maintenance/worker/output_path.h"
 #include "maintenance/worker/process.h"
 #include "maintenance/worker/request.h"
@@ -53,6 +54,7 @@ class OutputReceiver {
       writer_.emplace(catalog_.objects);
       copied_ = 0;
     }
+    catalog::require_room_for_file(catalog_, grew.bytes - copied_);
     const std::optional<storage::File> file = scratch_.open_file(name_);
     while (copied_ < grew.bytes) {
       buffer_.resize(std::min(copy_bytes, grew.bytes - copied_));

@@ -84,7 +84,8 @@ class LevelMap {
 
 class ColumnMatcher {
  public:
-  ColumnMatcher(const parquet::SchemaDescriptor& file, const iceberg::TableMetadata& table, const Identities& identities)
+  ColumnMatcher(const parquet::SchemaDescriptor& file, const iceberg::TableMetadata& table,
+                const Identities& identities)
       : file_(file), identities_(identities) {
     const GroupNode& root = *file.group_node();
     for (int i = 0; i < root.field_count(); ++i) {

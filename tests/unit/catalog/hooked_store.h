@@ -37,6 +37,7 @@ class HookedStore final : public storage::ObjectStore {
     inner_.remove_many(folder, paths);
   }
   void remove_folder(const std::string& folder) override { inner_.remove_folder(folder); }
+  storage::Space space() override { return inner_.space(); }
 
  private:
   class Staged final : public storage::StagedObject {

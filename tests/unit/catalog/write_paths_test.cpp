@@ -8,6 +8,7 @@
 #include "catalog/hooked_store.h"
 #include "catalog/lifecycle.h"
 #include "catalog/objects.h"
+#include "catalog/records.h"
 #include "storage/local_object_store.h"
 #include "support/errors.h"
 #include "support/scratch_folder.h"
@@ -148,7 +149,7 @@ TEST_F(WritePaths, ACommitStandsWhenItsRecordCannotBeWritten) {
   const Entry second = create("returns");
   EXPECT_TRUE(find_entry(other_, second.name));
   EXPECT_FALSE(disk_.open({"lake", second.id + ".json"}));
-  commit_table(catalog_, {}, setting(second, "a"));
+  refresh_all_records(catalog_);
   EXPECT_TRUE(disk_.open({"lake", second.id + ".json"}));
 }
 

@@ -48,6 +48,7 @@ class ScriptedStore final : public storage::ObjectStore {
     before("removed", folder);
   }
   void remove_folder(const std::string& folder) override { real_.remove_folder(folder); }
+  storage::Space space() override { return real_.space(); }
 
  private:
   class Staged final : public storage::StagedObject {

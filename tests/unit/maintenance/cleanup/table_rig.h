@@ -3,26 +3,15 @@
 #include <set>
 
 #include "catalog/commit.h"
-#include "iceberg/manifest/manifest_file.h"
 #include "maintenance/cleanup/scripted_store.h"
 #include "maintenance/job.h"
 #include "support/errors.h"
+#include "support/scratch_folder.h"
+#include "support/table_client.h"
 
 namespace nilas::maintenance {
 
-using Paths = std::vector<std::string>;
 using Ids = std::vector<std::int64_t>;
-
-/// One snapshot. Files are named by their paths within the table, or by whole addresses.
-struct Write {
-  Paths add;
-  Paths remove;
-  Paths add_deletes;
-  std::int64_t age_ms = 0;
-  /// Empty for a snapshot that is staged on main.
-  std::string branch = "main";
-  StringMap summary;
-};
 
 /// One table in a real catalog in a temporary folder. Jobs run on `catalog`, whose storage is scripted. Clients use
 /// `rival`, a second server on the same stores, so that only the compare-and-set stands between the two.
@@ -54,7 +43,7 @@ class TableRig : public testing::Test {
 
   /// Whether a client can read the file. It fails the test when the file has a readable row and is not on disk.
   bool readable(const std::string& path);
-  [[nodiscard]] std::string disk_folder() const { return folder.path + "/objects/" + table.folder(); }
+  [[nodiscard]] std::string disk_folder() const { return folder / ("objects/" + table.folder()); }
   std::set<std::string> on_disk();
   std::set<std::string> rows(const std::string& condition = "TRUE");
   /// Every file that the table refers to, worked out without the code under test.
@@ -64,28 +53,15 @@ class TableRig : public testing::Test {
   void expect_intact();
 
  private:
-  struct TemporaryFolder {
-    TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
-    std::string path;
-  };
-
-  [[nodiscard]] std::string uri_of(const std::string& path) const;
-  [[nodiscard]] std::string path_of(const std::string& uri) const;
-  std::string read(const std::string& uri);
-  std::vector<iceberg::ManifestFile> manifests_of(const iceberg::Snapshot& snapshot);
-  std::vector<iceberg::ManifestFile> inherit(const iceberg::TableMetadata& base, const iceberg::Snapshot& parent,
-                                             const Paths& removed, std::int64_t id);
+  TableClient client() { return {rival, table}; }
 
   std::set<std::string> uploaded_;
   std::int64_t last_id_ = 0;
 
  public:
-  TemporaryFolder folder;
-  storage::CatalogStore store{folder.path + "/catalog.db"};
-  storage::LocalObjectStore disk{folder.path + "/objects"};
+  ScratchFolder folder;
+  storage::CatalogStore store{folder / "catalog.db"};
+  storage::LocalObjectStore disk{folder / "objects"};
   ScriptedStore scripted{disk};
   catalog::Catalog catalog{store, scripted};
   catalog::Catalog rival{store, disk};

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "access/directory.h"
+#include "access/keys.h"
+#include "catalog/catalog.h"
+#include "storage/data_directory.h"
+#include "storage/local_object_store.h"
+
+namespace nilas::cli {
+
+struct StoreSettings {
+  std::int64_t trash_ms = 7 * day_ms;
+  /// The key that the user admin is to have.
+  std::optional<access::KeyPair> admin_key;
+  storage::JournalSettings journal;
+  std::int64_t log_pages = storage::usual_log_pages;
+};
+
+/// All that a server keeps in its data directory: recovered from however the last one ended, or set up if it is new.
+struct Stores {
+  Stores(const storage::DataDirectory& data, const StoreSettings& settings);
+
+  storage::CatalogStore rows;
+  storage::LocalObjectStore objects;
+  catalog::Catalog catalog;
+  access::Directory directory;
+};
+
+}  // namespace nilas::cli

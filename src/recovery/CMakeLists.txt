@@ -1,0 +1,1 @@
+nilas_layer(recovery PUBLIC nilas_maintenance)
