@@ -39,11 +39,11 @@ def _write(requests: Iterable[Request], file: IO[bytes]) -> None:
 
 
 def measure(
-    port: int, requests: Iterable[Request], *, connections: int, seconds: int, cycle: bool = True
+    port: int, requests: Iterable[Request], *, connections: int, seconds: int, cycle: bool = True, strict: bool = True
 ) -> Measurement:
     """Sends the requests in order to a loopback port for `seconds`; without `cycle`, only until they run out.
 
-    Raises if any call fails, so that a rate is never one of refusals.
+    Only the calls that succeed count. With `strict` it raises if any fails.
     """
     with tempfile.NamedTemporaryFile() as file:
         _write(requests, file)
@@ -51,9 +51,9 @@ def measure(
         command = [str(WRK), *options, f"http://127.0.0.1:{port}", "--", file.name, "cycle" if cycle else "once"]
         output = subprocess.check_output(command, text=True, timeout=seconds + PATIENCE_SECONDS)
     calls, duration_us, received, p50_us, p99_us, failures = map(int, output.splitlines()[-1].split())
-    if failures or not calls:
+    if (failures and strict) or calls <= failures:
         raise RuntimeError(f"{failures} of {calls} calls failed:\n{output}")
-    return Measurement(calls, duration_us / 1e6, received, p50_us / 1e3, p99_us / 1e3)
+    return Measurement(calls - failures, duration_us / 1e6, received, p50_us / 1e3, p99_us / 1e3)
 
 
 def memory_mib(pid: int, *, peak: bool = False) -> float:

@@ -100,7 +100,7 @@ def main() -> None:
         for name in WRITERS:
             rows = pyiceberg_catalog(server).load_table(f"default.{name}").scan().to_arrow()["id"].to_pylist()
             assert sorted(rows) == list(range(done[name])), f"{name} lost or repeated a row"
-        jobs = Counter(entry["action"] for entry in Administration(server).audit(limit=1000, who="(server)"))
+        jobs = Counter(entry["action"] for entry in Administration(server).audit(limit=1000, who="nilas"))
         print(f"Steps: {dict(done)}\nMaintenance commits: {dict(jobs)}\n{server.cli('data', 'check').stdout}")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 COPY = ROOT / "build" / "syncs"
-CALL = r"(?:[\w.>-]|\(\w*\))*\bsync(?:_contents|_file_system)?\([^;]*\)(?=;)"
+CALL = r"(?<= )(?:[\w.>-]|\(\w*\))*\bsync(?:_contents|_file_system)?\([^;\n]*\)(?=;)"
 # SQLite syncs its log at each commit from FULL up, and its file at each checkpoint from NORMAL up.
 WEAKER = {
     '"PRAGMA synchronous = FULL"': '"PRAGMA synchronous = NORMAL"',
@@ -43,7 +43,7 @@ def build_copy() -> list[str]:
 
 def first_failure(number: int) -> str | None:
     # The quickest tests first.
-    for tests in ("ObjectStore/*", "EveryStep.*", "Catalog/*"):
+    for tests in ("ObjectStore/*", "*FirstStart*", "*Backup", "*Recovery*", "Catalog/*-*Backup"):
         command = [str(COPY / "build/release/crash_tests"), f"--gtest_filter={tests}", "--gtest_fail_fast"]
         output = subprocess.run(command, env=os.environ | {f"WITHOUT_{number}": "1"}, capture_output=True, text=True)
         if failed := re.search(r"\[  FAILED  \] (\S*\w)", output.stdout):
@@ -53,7 +53,10 @@ def first_failure(number: int) -> str | None:
 
 def main() -> None:
     unnoticed = 0
-    for number, site in enumerate(build_copy()):
+    sites = build_copy()
+    if failure := first_failure(len(sites)):
+        sys.exit(f"{failure} fails with every sync in place")
+    for number, site in enumerate(sites):
         failure = first_failure(number)
         print(f"{site}\n    {failure or 'NO TEST FAILS'}", flush=True)
         unnoticed += failure is None

@@ -81,9 +81,16 @@ void check_time(const Sigv4& claim) {
 }
 
 std::string signing_key(std::string_view secret, std::string_view scope) {
-  std::string key = "AWS4" + std::string(secret);
-  for (const std::string_view part : split(scope, '/')) key = hmac_sha256(key, part);
-  return key;
+  // A thread serves one connection, whose requests mostly share these.
+  thread_local std::string last_secret;
+  thread_local std::string last_scope;
+  thread_local std::string key;
+  if (scope == last_scope && secrets_equal(secret, last_secret)) return key;
+  std::string derived = "AWS4" + std::string(secret);
+  for (const std::string_view part : split(scope, '/')) derived = hmac_sha256(derived, part);
+  last_secret = secret;
+  last_scope = scope;
+  return key = std::move(derived);
 }
 
 }  // namespace

@@ -6,6 +6,10 @@
 #include "catalog/catalog.h"
 #include "http/message.h"
 
+namespace nilas::catalog {
+class CommitLine;
+}
+
 namespace nilas::maintenance {
 class Scheduler;
 class Traffic;
@@ -28,6 +32,7 @@ struct Settings {
 /// All that a protocol can call on.
 struct Services {
   catalog::Catalog& catalog;
+  catalog::CommitLine& commits;
   access::Directory& directory;
   maintenance::Scheduler& scheduler;
   maintenance::Traffic& traffic;

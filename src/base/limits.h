@@ -41,6 +41,7 @@ inline constexpr std::size_t name_bytes = 1024;
 inline constexpr std::size_t namespace_levels = 16;
 inline constexpr std::size_t properties_bytes = mib;
 inline constexpr std::size_t tables_per_transaction = 100;
+inline constexpr std::int64_t commit_wait_seconds = 20;
 inline constexpr std::size_t tags = 50;
 inline constexpr std::int64_t control_page_items = 1000;
 inline constexpr std::int64_t run_wait_seconds = 10;

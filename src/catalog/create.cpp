@@ -10,7 +10,9 @@
 namespace nilas::catalog {
 namespace {
 
-iceberg::TableMetadata first_metadata(const Entry& entry, const iceberg::TableDefinition& definition) {
+iceberg::TableMetadata first_metadata(const Entry& entry, iceberg::TableDefinition definition) {
+  // A writer that lost a race keeps its turn, so its usual pause of 100 ms would only hold the others up.
+  definition.properties.insert({{"commit.retry.min-wait-ms", "1"}, {"commit.retry.num-retries", "12"}});
   return iceberg::new_table(definition, entry.id, entry.location(), entry.created_ms);
 }
 

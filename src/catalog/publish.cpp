@@ -37,6 +37,8 @@ void write_file(Catalog& catalog, const Draft& draft, std::vector<Written>& writ
   writer.append(draft.metadata->text());
   storage::StagedContent staged = std::move(writer).finish();
   written.push_back({&draft, std::move(staged.content)});
+  // The catalog caches it.
+  staged.object->expect_no_reader();
   staged.object->publish(draft.entry.key(draft.metadata->path()));
 }
 

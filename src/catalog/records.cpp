@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "catalog/entry_rows.h"
+#include <ranges>
 
 namespace nilas::catalog {
 namespace {
 
 /// Room for the longest names, all in escapes.
 constexpr std::size_t record_bytes = 128 * limits::kib;
+constexpr std::ptrdiff_t marks_per_transaction = 200;
 
 std::string record_text(const Entry& entry) {
   return to_text(json::object{{"id", entry.id},
@@ -74,28 +76,33 @@ void mark_record_stale(sql::Session& session, const Entry& entry) {
     session.execute("INSERT INTO stale_records VALUES (?1) ON CONFLICT DO NOTHING", {entry.id});
 }
 
-void refresh_record(Catalog& catalog, const std::string& entry_id) {
+std::optional<std::int64_t> refresh_record(Catalog& catalog, const std::string& entry_id) {
   try {
     const NamedLock lock(catalog, entry_id);
     const std::optional<Entry> entry = find_entry_by_id(catalog, entry_id);
-    if (!entry || !has_record(entry->state)) return;
+    if (!entry || !has_record(entry->state)) return std::nullopt;
     put_record(catalog.objects, *entry);
-    catalog.store.write(
-        [&](sql::Session& session) {
-          session.execute(
-              "DELETE FROM stale_records WHERE entry = (SELECT id FROM entries WHERE id = ?1 AND revision = ?2)",
-              {entry_id, entry->revision});
-        },
-        storage::Durability::lazy);
+    return entry->revision;
   } catch (const Error& error) {
     log::at(log::Level::warning, "The record of table {} will be written later. {}", entry_id, error.what());
+    return std::nullopt;
   }
 }
 
 void refresh_all_records(Catalog& catalog) {
   const std::vector<std::string> ids = catalog.store.read(
       [](sql::Session& session) { return session.all("SELECT entry FROM stale_records", {}, &sql::Row::text); });
-  for (const std::string& id : ids) refresh_record(catalog, id);
+  for (const auto some : std::views::chunk(ids, marks_per_transaction)) {
+    std::vector<std::optional<std::int64_t>> revisions;
+    for (const std::string& id : some) revisions.push_back(refresh_record(catalog, id));
+    const auto clear_marks = [&](sql::Session& session) {
+      for (const auto& [id, revision] : std::views::zip(some, revisions)) {
+        session.execute("DELETE FROM stale_records WHERE entry = (SELECT id FROM entries WHERE id = ?1 AND revision = ?2)",
+                        {id, revision});
+      }
+    };
+    catalog.store.write(clear_marks, storage::Durability::lazy);
+  }
 }
 
 }  // namespace nilas::catalog

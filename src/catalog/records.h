@@ -17,8 +17,9 @@ std::optional<Entry> read_record(storage::ObjectStore& objects, const std::strin
 
 void mark_record_stale(sql::Session& session, const Entry& entry);
 
-/// A failure of these is logged and not thrown: the change stands, and so does the mark.
-void refresh_record(Catalog& catalog, const std::string& entry_id);
+/// Gives the revision that it wrote. A failure is logged and not thrown: the change stands, and so does the mark.
+std::optional<std::int64_t> refresh_record(Catalog& catalog, const std::string& entry_id);
+/// Writes those that are marked, and clears their marks.
 void refresh_all_records(Catalog& catalog);
 
 }  // namespace nilas::catalog

@@ -20,6 +20,7 @@
 #include "maintenance/housekeeper.h"
 #include "maintenance/scheduler.h"
 #include "maintenance/worker/rewrite.h"
+#include "catalog/commit_line.h"
 
 namespace nilas::cli {
 namespace {
@@ -131,7 +132,8 @@ void serve(const Arguments& arguments) {
   catalog.on_published = [&](const catalog::Draft& draft) { traffic.note_published(draft); };
   maintenance::Scheduler scheduler(catalog, worker, traffic);
   api::Metrics metrics;
-  api::Services services{catalog, stores.directory, scheduler, traffic, metrics, std::move(settings)};
+  catalog::CommitLine commits;
+  api::Services services{catalog, commits, stores.directory, scheduler, traffic, metrics, std::move(settings)};
   api::FrontDoor front_door(services);
   const maintenance::Housekeeper housekeeper(catalog);
   const http::Server server(listener, tls.get(), [&](http::Request& request) { return front_door.serve(request); });

@@ -45,7 +45,14 @@ void append_number(std::int64_t value, std::string& text) {
 }
 
 void append_string(std::string_view value, std::string& text) {
-  text += json::serialize(json::string_view(value));
+  // Without a branch, so that it takes many bytes at a time. Paths, which are most of these, need no escape.
+  std::uint8_t escapes = 0;
+  for (const unsigned char byte : value) escapes |= std::uint8_t{byte < ' '} | std::uint8_t{byte == '"'} | std::uint8_t{byte == '\\'};
+  if (escapes == 0) {
+    text.append(1, '"').append(value).append(1, '"');
+  } else {
+    text += json::serialize(json::string_view(value));
+  }
 }
 
 }  // namespace nilas::iceberg

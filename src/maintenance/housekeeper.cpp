@@ -9,6 +9,7 @@
 #include "catalog/records.h"
 #include "catalog/space.h"
 #include "catalog/uploads.h"
+#include "base/error.h"
 
 namespace nilas::maintenance {
 namespace {
@@ -42,7 +43,11 @@ void run(const std::stop_token& stop, catalog::Catalog& catalog) {
     tidy(catalog, warned_ms);
     wake.wait_for(lock, stop, pause, [] { return false; });
   }
-  catalog::refresh_all_records(catalog);
+  try {
+    catalog::refresh_all_records(catalog);
+  } catch (const Error& error) {
+    log::at(log::Level::warning, "Some tables' records wait for the next start. {}", error.what());
+  }
 }
 
 }  // namespace

@@ -82,17 +82,16 @@ void CatalogStore::write(const std::function<void(sql::Session&)>& change, Durab
 }
 
 void CatalogStore::run_batch(std::span<Write* const> batch) {
-  bool is_full = false;
   try {
     if (!writer_) open_writer();
     commit_batch(batch);
   } catch (const std::exception& failure) {
     const auto* error = dynamic_cast<const Error*>(&failure);
-    is_full = error != nullptr && error->kind() == ErrorKind::disk_full;
+    is_full_ |= error != nullptr && error->kind() == ErrorKind::disk_full;
     for (Write* each : batch) each->failure = std::current_exception();
   }
   try {
-    tidy_up(is_full);
+    tidy_up();
   } catch (const Error& error) {
     log::at(log::Level::error, "{}", error.what());
     // The step that failed may have been a sync.
@@ -116,9 +115,9 @@ void CatalogStore::commit_batch(std::span<Write* const> batch) {
   try {
     writer_->execute("COMMIT");
   } catch (const Error& error) {
-    // A commit record that did not fit was not written. One whose sync failed may yet be found.
-    if (error.kind() == ErrorKind::disk_full) throw;
-    writer_.reset();
+    // A commit record that was written in part can still be whole, by the bytes that were there before.
+    is_full_ = error.kind() == ErrorKind::disk_full;
+    if (!is_full_) writer_.reset();
     fail(ErrorKind::state_unknown, "The change may or may not have been stored. {}", error.what());
   }
 }
@@ -136,11 +135,11 @@ void CatalogStore::apply(Write& write) {
   writer_->execute("RELEASE change");
 }
 
-void CatalogStore::tidy_up(bool is_full) {
+void CatalogStore::tidy_up() {
   if (!writer_) open_writer();
   if (writer_->in_transaction()) writer_->execute("ROLLBACK");
   // On a full disk, a log that starts over needs no more room.
-  if (is_full || writer_->log_pages() >= log_pages_) writer_->execute("PRAGMA wal_checkpoint");
+  if (std::exchange(is_full_, false) || writer_->log_pages() >= log_pages_) writer_->execute("PRAGMA wal_checkpoint");
 }
 
 CatalogStore::Lease CatalogStore::lease_reader() {

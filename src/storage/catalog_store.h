@@ -61,13 +61,14 @@ class CatalogStore {
   void set_durability(Durability durability);
   void commit_batch(std::span<Write* const> batch);
   void apply(Write& write);
-  void tidy_up(bool is_full);
+  void tidy_up();
 
   std::string file_;
   std::int64_t log_pages_;
   /// Null from a failed sync until the log has been made whole again.
   std::unique_ptr<sql::Session> writer_;
   Durability writer_durability_ = Durability::synced;
+  bool is_full_ = false;
   Batcher<Write> writes_;
 
   std::mutex readers_mutex_;

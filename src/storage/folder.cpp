@@ -38,7 +38,7 @@ void File::append(std::string_view bytes) {
   size_ += std::ssize(bytes);
   // Starts the disk on a large file early, so that the closing sync is short and holds up nobody else's.
   if (size_ - flushed_ >= flush_every_bytes) {
-    ::sync_file_range(descriptor_.get(), flushed_, size_ - flushed_, SYNC_FILE_RANGE_WRITE);
+    start_sync(flushed_, size_ - flushed_);
     flushed_ = size_;
   }
 }
@@ -86,6 +86,14 @@ void File::sync() {
 
 void File::sync_contents() {
   if (::fdatasync(descriptor_.get()) != 0) fail_errno("sync", name_);
+}
+
+void File::start_sync(std::int64_t offset, std::int64_t length) {
+  ::sync_file_range(descriptor_.get(), offset, length, SYNC_FILE_RANGE_WRITE);
+}
+
+void File::leave_cache() {
+  ::posix_fadvise(descriptor_.get(), 0, 0, POSIX_FADV_DONTNEED);
 }
 
 bool File::try_lock() {

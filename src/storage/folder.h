@@ -30,6 +30,10 @@ class File {
   void sync();
   /// As `sync`, for the bytes and the size alone.
   void sync_contents();
+  /// Has the disk begin on these bytes, and promises nothing.
+  void start_sync(std::int64_t offset, std::int64_t length);
+  /// Lets the system use the memory of what is synced for something else.
+  void leave_cache();
   /// Takes a lock that lasts as long as this file is open. False when another process holds it.
   bool try_lock();
 

@@ -29,6 +29,11 @@ void Journal::Half::start(std::uint64_t next_epoch) {
   keys.clear();
 }
 
+void Journal::Job::finish_preparing() {
+  if (prepare != nullptr) (*prepare)();
+  prepare = nullptr;
+}
+
 Journal::Half Journal::open_half(const Folder& root, std::uint64_t number) {
   invariant(root.make_folder(journal_folder));
   Half half{.file = root.open_to_change(fmt::format("{}/{}", journal_folder, number))};
@@ -46,10 +51,10 @@ Journal::Journal(const Folder& root, std::int64_t half_bytes, Redo redo)
   settle();
 }
 
-bool Journal::record(const Change& change, const std::function<void()>& make) {
-  Job job{.change = &change};
+bool Journal::record(const Change& change, const std::function<void()>& make, const std::function<void()>& prepare) {
+  Job job{.change = &change, .prepare = &prepare};
+  if (appends_.is_busy()) job.finish_preparing();
   appends_.submit(job, [this](std::span<Job* const> batch) { append(batch); });
-  if (job.half == nullptr) return false;
   const auto finish = [this](Half* half) {
     const std::scoped_lock lock(mutex_);
     if (--half->unfinished == 0 && (sealed_ || doubtful_)) changed_.notify_all();
@@ -59,8 +64,9 @@ bool Journal::record(const Change& change, const std::function<void()>& make) {
     if (job.failure) std::rethrow_exception(job.failure);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::disk_full) throw;
-    return false;
   }
+  job.finish_preparing();
+  if (job.half == nullptr || job.failure) return false;
   make();
   return true;
 }
@@ -75,6 +81,8 @@ void Journal::append(std::span<Job* const> batch) {
   try {
     std::string checksum = frames::sign(frame, half->checksum);
     half->file.write(half->end, frame);
+    if (std::ranges::any_of(batch, &Job::prepare)) half->file.start_sync(half->end, std::ssize(frame));
+    for (Job* job : batch) job->finish_preparing();
     half->file.sync_contents();
     // After a failure the next frame takes this one's place, and so leaves no hole.
     half->end += std::ssize(frame);

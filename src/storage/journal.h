@@ -30,7 +30,8 @@ class Journal {
 
   /// Makes `change` durable, then calls `make`, which need sync nothing. False, without that call, when there is no
   /// room. Changes to one key must not overlap in time unless they are the same.
-  [[nodiscard]] bool record(const Change& change, const std::function<void()>& make);
+  /// `prepare` is called in any case, before the change is durable, and perhaps on another thread.
+  [[nodiscard]] bool record(const Change& change, const std::function<void()>& make, const std::function<void()>& prepare = [] {});
 
   /// Whether a change to the key could still be made again. If so, `settle` before changing it in any other way.
   [[nodiscard]] bool holds(const ObjectKey& key);
@@ -61,8 +62,12 @@ class Journal {
   };
   struct Job {
     const Change* change;
+    /// Work to do while the disk takes the frame; null once it is done.
+    const std::function<void()>* prepare;
     Half* half = nullptr;
     std::exception_ptr failure;
+
+    void finish_preparing();
   };
 
   static Half open_half(const Folder& root, std::uint64_t number);

@@ -81,13 +81,14 @@ class LocalObjectStore::Staged final : public StagedObject {
     }
   }
 
+  void expect_no_reader() override { expects_reader_ = false; }
+
   void publish(const ObjectKey& key) override {
     Journal& journal = store_.journal();
-    const bool is_small = !file_;
-    if (is_small) write_file();
-    if (is_small && journal.record({key, small_}, [&] { move_to(key, false); })) return;
+    if (!file_ && journal.record({key, small_}, [&] { move_to(key, false); }, [&] { write_file(); })) return;
     if (journal.holds(key)) journal.settle();
     file_->sync();
+    if (!expects_reader_) file_->leave_cache();
     move_to(key, true);
   }
 
@@ -108,6 +109,7 @@ class LocalObjectStore::Staged final : public StagedObject {
   std::string small_;
   /// Set while there is a staging file.
   std::optional<File> file_;
+  bool expects_reader_ = true;
 };
 
 LocalObjectStore::LocalObjectStore(Folder root) : root_(std::move(root)), durable_folders_(remembered_folders) {}

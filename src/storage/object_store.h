@@ -33,6 +33,8 @@ class StagedObject {
  public:
   virtual ~StagedObject() = default;
   virtual void append(std::string_view bytes) = 0;
+  /// A hint that the store need not keep these bytes in memory.
+  virtual void expect_no_reader() {}
   /// Puts the object at `key`, whole, in place of any other. It is durable on return. After a failure `key` holds
   /// either this object or what it held before.
   virtual void publish(const ObjectKey& key) = 0;

@@ -44,6 +44,7 @@ class Trial {
 
   Machine machine_;
   std::set<State> allowed_;
+  bool ran_out_of_space_ = false;
 };
 
 /// From a variable of the environment.

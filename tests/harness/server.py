@@ -59,6 +59,10 @@ class Server:
         if self._process:
             self.stop()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process can be its client, and cannot stop it."""
+        return self.__dict__ | {"_process": None}
+
     @property
     def pid(self) -> int:
         assert self._process, "the server is not running"

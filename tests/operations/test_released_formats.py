@@ -41,7 +41,7 @@ def test_everything_is_there(unpacked):
         assert catalog.load_namespace_properties(("north", "sea ice"))["owner"] == "ana"
         assert catalog.list_views("default") == [("default", "recent")]
         assert "CreateUser" in server.cli("audit", "--limit", "1000").stdout
-        assert server.cli_json("table", "maintenance", NAME)["settings"]["compaction"] is False
+        assert server.cli_json("table", "maintenance", NAME)["compaction"] is False
         server.cli("table", "restore", "lake.default.old")
         assert ids_on(server, name="default.old") == [9]
 

@@ -30,7 +30,7 @@ FileReader::FileReader(std::string_view file)
     : file_(file),
       header_(read_header(file_)),
       marker_(file_.raw(marker_bytes)),
-      schema_(header("avro.schema").value_or("")),
+      schema_(FileSchema::shared(header("avro.schema").value_or(""))),
       decompressor_(parse_codec(header("avro.codec").value_or("null"))) {
   if (record().fields.empty()) refuse("The Avro file does not hold records with fields");
 }

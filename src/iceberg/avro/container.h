@@ -23,7 +23,7 @@ class FileReader {
 
   [[nodiscard]] std::optional<std::string_view> header(std::string_view key) const;
   /// The type of the file's records.
-  [[nodiscard]] const Node& record() const { return schema_.root(); }
+  [[nodiscard]] const Node& record() const { return schema_->root(); }
 
   /// A decoder at the next record, which the caller must consume whole; null after the last.
   Decoder* next();
@@ -34,7 +34,7 @@ class FileReader {
   Decoder file_;
   Header header_;
   std::string_view marker_;
-  FileSchema schema_;
+  std::shared_ptr<const FileSchema> schema_;
   Decompressor decompressor_;
   Decoder block_{{}};
   std::size_t records_left_ = 0;

@@ -8,9 +8,12 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/limits.h"
+#include "base/lru_cache.h"
 
 namespace nilas::iceberg::avro {
 namespace {
+
+constexpr std::size_t known_schema_bytes = 256 * limits::kib;
 
 std::optional<Kind> primitive_kind(std::string_view name) {
   if (name == "long" || name == "int") return Kind::integer;
@@ -149,5 +152,14 @@ bool Node::takes_no_bytes() const {
 }
 
 FileSchema::FileSchema(std::string_view text) : root_(parse_root(text, nodes_)) {}
+
+std::shared_ptr<const FileSchema> FileSchema::shared(std::string_view text) {
+  static LruCache<FileSchema> known(known_schema_bytes);
+  std::shared_ptr<const FileSchema> schema = known.find(text);
+  if (schema) return schema;
+  schema = std::make_shared<const FileSchema>(text);
+  known.put(text, schema, text.size());
+  return schema;
+}
 
 }  // namespace nilas::iceberg::avro

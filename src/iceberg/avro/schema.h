@@ -4,6 +4,7 @@
 #include <deque>
 #include <string_view>
 #include <vector>
+#include <memory>
 
 namespace nilas::iceberg::avro {
 
@@ -56,6 +57,8 @@ class FileSchema {
  public:
   /// Throws `invalid`.
   explicit FileSchema(std::string_view text);
+  /// Most files have a schema that was parsed a moment ago, and parsing it takes longer than reading them.
+  static std::shared_ptr<const FileSchema> shared(std::string_view text);
   FileSchema(const FileSchema&) = delete;
   FileSchema& operator=(const FileSchema&) = delete;
 
