@@ -35,7 +35,14 @@ class Row:
         # No server pays for writing what the one before it left in the system's cache.
         os.sync()
         port = self.port(target) or 0
-        return measure(port, requests, connections=self.connections, seconds=seconds, cycle=self.cycle, strict=target.name == "Nilas")
+        return measure(
+            port,
+            requests,
+            connections=self.connections,
+            seconds=seconds,
+            cycle=self.cycle,
+            strict=target.name == "Nilas",
+        )
 
 
 ROWS = [

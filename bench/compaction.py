@@ -51,14 +51,20 @@ def seconds(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def generate_lineitem(scale: float, parent: Path) -> Path:
+    """Returns a new folder that holds lineitem.parquet."""
+    folder = tempfile.mkdtemp(dir=parent)
+    generator = [str(DEV / "tpch" / "bin" / "tpchgen-cli"), "parquet", "--tables", "lineitem"]
+    subprocess.run([*generator, "-s", str(scale), "--output-dir", folder], check=True)
+    return Path(folder)
+
+
 class Bench:
     def __init__(self, server: Server, spark: Spark, runs: int) -> None:
         self.server, self.spark, self.runs = server, spark, runs
 
     def load(self, case: Case, shrink: float, folder: Path) -> None:
-        source = Path(tempfile.mkdtemp(dir=folder))
-        generator = [str(DEV / "tpch" / "bin" / "tpchgen-cli"), "parquet", "--tables", "lineitem"]
-        subprocess.run([*generator, "-s", str(case.scale * shrink), "--output-dir", str(source)], check=True)
+        source = generate_lineitem(case.scale * shrink, folder)
         self.spark.sql(f"DROP TABLE IF EXISTS {TABLE}")
         self.spark.sql(f"CREATE TABLE {TABLE} USING iceberg AS SELECT * FROM parquet.`{source}` LIMIT 0")
         self.spark.sql(f"ALTER TABLE {TABLE} SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')")
@@ -93,7 +99,7 @@ class Bench:
     def compare(self, case: Case) -> None:
         [(start,)] = self.spark.sql(f"SELECT snapshot_id FROM {TABLE}.refs WHERE name = 'main'")
         answer = self.spark.sql(QUERY)
-        print(f"| {case.name} | Nobody | | | {self.state(answer)} |", flush=True)
+        print(f"| {case.name} | Nobody | | | {self.data_bytes() / 2**20:.1f} | | |", flush=True)
         options = f"'rewrite-all', 'true', 'target-file-size-bytes', '{self.data_bytes() // CORES + 1}'"
         rewrite = f"CALL {BUCKET}.system.rewrite_data_files(table => '{TABLE}', options => map({options}))"
 
@@ -110,7 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"some of {', '.join(CASES)}; by default, all")
     parser.add_argument("--shrink", type=float, default=1, help="multiplies the numbers of rows and files")
-    parser.add_argument("--runs", type=int, default=1, help="the median of this many runs, after one to warm up")
+    parser.add_argument("--runs", type=int, default=3, help="the median of this many runs, after one to warm up")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, Server(Path(name)) as server:
         # The tests' Spark trades speed for a quick start; this one does not.

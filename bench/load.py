@@ -39,7 +39,14 @@ def _write(requests: Iterable[Request], file: IO[bytes]) -> None:
 
 
 def measure(
-    port: int, requests: Iterable[Request], *, connections: int, seconds: int, cycle: bool = True, strict: bool = True
+    port: int,
+    requests: Iterable[Request],
+    *,
+    connections: int,
+    seconds: int,
+    cycle: bool = True,
+    strict: bool = True,
+    tls: bool = False,
 ) -> Measurement:
     """Sends the requests in order to a loopback port for `seconds`; without `cycle`, only until they run out.
 
@@ -48,7 +55,14 @@ def measure(
     with tempfile.NamedTemporaryFile() as file:
         _write(requests, file)
         options = ["-t1", f"-c{connections}", f"-d{seconds}s", f"--timeout={PATIENCE_SECONDS}s", f"--script={SCRIPT}"]
-        command = [str(WRK), *options, f"http://127.0.0.1:{port}", "--", file.name, "cycle" if cycle else "once"]
+        command = [
+            str(WRK),
+            *options,
+            f"{'https' if tls else 'http'}://127.0.0.1:{port}",
+            "--",
+            file.name,
+            "cycle" if cycle else "once",
+        ]
         output = subprocess.check_output(command, text=True, timeout=seconds + PATIENCE_SECONDS)
     calls, duration_us, received, p50_us, p99_us, failures = map(int, output.splitlines()[-1].split())
     if (failures and strict) or calls <= failures:

@@ -34,13 +34,19 @@ class Target:
     plain_bucket: str | None = None
     # A Java server is slow until it has compiled what it runs.
     warm_up_seconds: int = 1
+    ca_bundle: str | None = None
+
+    def url(self, port: int | None) -> str:
+        return f"{'https' if self.ca_bundle else 'http'}://127.0.0.1:{port}"
 
     def catalog(self) -> SignedClient:
-        return SignedClient(f"http://127.0.0.1:{self.catalog_port}{self.prefix}", ADMIN)
+        return SignedClient(self.url(self.catalog_port) + self.prefix, ADMIN, ca_bundle=self.ca_bundle)
 
     def client(self, service: str) -> Any:
         key = {"aws_access_key_id": ADMIN.access_key_id, "aws_secret_access_key": ADMIN.secret_access_key}
-        return boto3.client(service, endpoint_url=f"http://127.0.0.1:{self.storage_port}", region_name=REGION, **key)
+        return boto3.client(
+            service, endpoint_url=self.url(self.storage_port), verify=self.ca_bundle, region_name=REGION, **key
+        )
 
 
 @contextmanager
@@ -70,13 +76,19 @@ def once_ready(port: int, first_call: Callable[[], object]) -> None:
 
 
 def create_namespace(target: Target) -> None:
-    once_ready(target.catalog_port or 0, lambda: target.catalog().call("POST", "/namespaces", {"namespace": ["default"]}))
+    once_ready(
+        target.catalog_port or 0, lambda: target.catalog().call("POST", "/namespaces", {"namespace": ["default"]})
+    )
+
+
+def target_of(server: Server) -> Target:
+    return Target("Nilas", server.pid, server.port, f"/iceberg/v1/{BUCKET}", server.port, ca_bundle=server.ca_bundle)
 
 
 @contextmanager
 def nilas(folder: Path) -> Iterator[Target]:
     with Server(folder) as server:
-        yield Target("Nilas", server.pid, server.port, f"/iceberg/v1/{BUCKET}", server.port)
+        yield target_of(server)
 
 
 @contextmanager

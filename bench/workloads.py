@@ -17,7 +17,7 @@ TABLES = "/namespaces/default/tables"
 
 
 class Workloads:
-    """Each public method prepares the server for one kind of call, and yields the signed requests."""
+    """Each method that yields signed requests first prepares the server for them."""
 
     def __init__(self, target: Target, seconds: int) -> None:
         self._target, self._seconds = target, seconds
@@ -49,13 +49,13 @@ class Workloads:
             yield self._call("POST", TABLES, {"name": f"{stem}_{number}", "schema": SCHEMA})
 
     def puts(self, size: int) -> Iterator[Request]:
-        folder, body = self._folder(), os.urandom(size)
+        folder, body = self.folder(), os.urandom(size)
         payload = sha256_hex(body)
         for number in range(15_000 * self._seconds):
             yield self._s3_signer.sign(Request("PUT", f"/{folder}/{number}.bin", body=body), payload=payload)
 
     def gets(self, size: int, range_size: int | None = None) -> Iterator[Request]:
-        bucket, key = f"{self._folder()}/large.bin".split("/", 1)
+        bucket, key = f"{self.folder()}/large.bin".split("/", 1)
         self._target.client("s3").put_object(Bucket=bucket, Key=key, Body=os.urandom(size))
         # Like a reader's, the ranges do not line up with any server's blocks.
         starts = range(1000, size - range_size, range_size) if range_size else []
@@ -67,7 +67,8 @@ class Workloads:
         request = Request(method, self._target.prefix + path, {"content-type": "application/json"}, data)
         return self._catalog_signer.sign(request)
 
-    def _folder(self) -> str:
+    def folder(self) -> str:
+        """A new place for files, as BUCKET/PREFIX."""
         if self._target.plain_bucket:
             return f"{self._target.plain_bucket}/{unique_name('data')}"
         return self._table().location.removeprefix("s3://") + "/data"
@@ -77,15 +78,10 @@ class Workloads:
         return append.upload(self._s3) if self._target.name == "Nilas" else append
 
     def _table(self, snapshots: int = 0) -> Table:
-        """Its snapshots come in one commit and share one manifest list, which no load or property commit reads."""
         name = unique_name("table")
-        table = Table("default", name, self._catalog.call("POST", TABLES, {"name": name, "schema": SCHEMA})["metadata"], None)
+        table = Table(
+            "default", name, self._catalog.call("POST", TABLES, {"name": name, "schema": SCHEMA})["metadata"], None
+        )
         if snapshots:
-            first = self._uploaded(prepare_append(table))
-            updates = [{"action": "add-snapshot", "snapshot": first.snapshot}]
-            for n in range(1, snapshots):
-                links = {"snapshot-id": first.id + n, "parent-snapshot-id": first.id + n - 1, "sequence-number": n + 1}
-                updates.append({"action": "add-snapshot", "snapshot": first.snapshot | links})
-            updates.append(first.change()["updates"][1] | {"snapshot-id": first.id + snapshots - 1})
-            self._catalog.call("POST", table.path, {"requirements": [], "updates": updates})
+            self._catalog.call("POST", table.path, self._uploaded(prepare_append(table)).history(snapshots))
         return table

@@ -2,10 +2,10 @@
 
 #include <mutex>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <semaphore.h>
-#include <utility>
 
 namespace nilas {
 

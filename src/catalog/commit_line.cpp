@@ -20,7 +20,8 @@ const Wanted* first_of(const Items& items) {
 /// Clients pause as long as the table says before they start again.
 std::chrono::milliseconds time_to_return(Catalog& catalog, const Entry& table) {
   const MetadataPtr metadata = catalog.metadata.find(table.id);
-  const std::int64_t pause_ms = iceberg::integer_property(metadata ? metadata->table().properties : StringMap(), "commit.retry.min-wait-ms", clients_usual_pause_ms);
+  const std::int64_t pause_ms = iceberg::integer_property(metadata ? metadata->table().properties : StringMap(),
+                                                          "commit.retry.min-wait-ms", clients_usual_pause_ms);
   return time_to_prepare + std::chrono::milliseconds(std::clamp<std::int64_t>(pause_ms, 0, second_ms));
 }
 
@@ -31,7 +32,8 @@ Loaded CommitLine::in_turn(Catalog& catalog, const TableChange& change, std::str
   const auto* base = first_of<iceberg::AssertRefSnapshotId>(change.requirements);
   const auto* added = first_of<iceberg::AddSnapshot>(change.updates);
   if (base == nullptr || added == nullptr) return commit();
-  const Writer writer{change.table.id + base->ref, added->snapshot->id, std::string(program.substr(0, limits::name_bytes))};
+  const Writer writer{change.table.id + base->ref, added->snapshot->id,
+                      std::string(program.substr(0, limits::name_bytes))};
   if (!enter(writer)) return commit();
 
   std::optional<Clock::duration> kept_for;

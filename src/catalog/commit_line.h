@@ -13,7 +13,8 @@ namespace nilas::catalog {
 class CommitLine {
  public:
   /// Runs `commit` in its turn. `program` tells kinds of client apart, since some never try again.
-  Loaded in_turn(Catalog& catalog, const TableChange& change, std::string_view program, const std::function<Loaded()>& commit);
+  Loaded in_turn(Catalog& catalog, const TableChange& change, std::string_view program,
+                 const std::function<Loaded()>& commit);
 
  private:
   using Clock = std::chrono::steady_clock;

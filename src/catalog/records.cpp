@@ -1,9 +1,10 @@
 #include "catalog/records.h"
 
+#include <ranges>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "catalog/entry_rows.h"
-#include <ranges>
 
 namespace nilas::catalog {
 namespace {
@@ -97,8 +98,9 @@ void refresh_all_records(Catalog& catalog) {
     for (const std::string& id : some) revisions.push_back(refresh_record(catalog, id));
     const auto clear_marks = [&](sql::Session& session) {
       for (const auto& [id, revision] : std::views::zip(some, revisions)) {
-        session.execute("DELETE FROM stale_records WHERE entry = (SELECT id FROM entries WHERE id = ?1 AND revision = ?2)",
-                        {id, revision});
+        session.execute(
+            "DELETE FROM stale_records WHERE entry = (SELECT id FROM entries WHERE id = ?1 AND revision = ?2)",
+            {id, revision});
       }
     };
     catalog.store.write(clear_marks, storage::Durability::lazy);

@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/sizes.h"
 #include "base/text.h"
+#include "catalog/commit_line.h"
 #include "cli/first_start.h"
 #include "cli/local_files.h"
 #include "cli/stores.h"
@@ -20,7 +21,6 @@
 #include "maintenance/housekeeper.h"
 #include "maintenance/scheduler.h"
 #include "maintenance/worker/rewrite.h"
-#include "catalog/commit_line.h"
 
 namespace nilas::cli {
 namespace {

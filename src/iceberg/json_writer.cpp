@@ -47,7 +47,8 @@ void append_number(std::int64_t value, std::string& text) {
 void append_string(std::string_view value, std::string& text) {
   // Without a branch, so that it takes many bytes at a time. Paths, which are most of these, need no escape.
   std::uint8_t escapes = 0;
-  for (const unsigned char byte : value) escapes |= std::uint8_t{byte < ' '} | std::uint8_t{byte == '"'} | std::uint8_t{byte == '\\'};
+  for (const unsigned char byte : value)
+    escapes |= std::uint8_t{byte < ' '} | std::uint8_t{byte == '"'} | std::uint8_t{byte == '\\'};
   if (escapes == 0) {
     text.append(1, '"').append(value).append(1, '"');
   } else {

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "base/wording.h"
 #include "catalog/lifecycle.h"
@@ -9,7 +10,6 @@
 #include "catalog/records.h"
 #include "catalog/space.h"
 #include "catalog/uploads.h"
-#include "base/error.h"
 
 namespace nilas::maintenance {
 namespace {

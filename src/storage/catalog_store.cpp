@@ -29,7 +29,7 @@ void rewrite_log(const std::filesystem::path& database) {
     log.write(0, contents);
     log.sync();
   }
-  // SQLite syncs the folder too, but ignores a failure.
+  // For the names of the database and its log.
   folder.sync();
 }
 

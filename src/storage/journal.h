@@ -31,7 +31,8 @@ class Journal {
   /// Makes `change` durable, then calls `make`, which need sync nothing. False, without that call, when there is no
   /// room. Changes to one key must not overlap in time unless they are the same.
   /// `prepare` is called in any case, before the change is durable, and perhaps on another thread.
-  [[nodiscard]] bool record(const Change& change, const std::function<void()>& make, const std::function<void()>& prepare = [] {});
+  [[nodiscard]] bool record(
+      const Change& change, const std::function<void()>& make, const std::function<void()>& prepare = [] {});
 
   /// Whether a change to the key could still be made again. If so, `settle` before changing it in any other way.
   [[nodiscard]] bool holds(const ObjectKey& key);

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "base/error.h"
+#include "storage/log_sync.h"
 
 namespace nilas::sql {
 namespace {
@@ -49,7 +50,7 @@ Session::Session(const std::string& file) : connection_(nullptr, sqlite3_close_v
   // Counting its memory takes a global lock for each allocation.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   check(sqlite3_open_v2(file.c_str(), std::out_ptr(connection_),
-                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr));
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, file_system_name()));
   check(sqlite3_busy_timeout(connection_.get(), busy_timeout_ms));
   checkpoint_on_close(false);
   const auto note_length = [](void* session, sqlite3* /*connection*/, const char* /*database*/, int pages) {

@@ -30,7 +30,11 @@ class Race:
         return prepare_append(self.table, parent).upload(self.s3)
 
     def send(self, change):
-        return Catalog(self.server).request("POST", self.table.path, change, headers={"User-Agent": self.program}).status_code
+        return (
+            Catalog(self.server)
+            .request("POST", self.table.path, change, headers={"User-Agent": self.program})
+            .status_code
+        )
 
 
 def test_the_loser_goes_before_a_newcomer_while_readers_and_other_commits_go_on(server, catalog, s3, table):

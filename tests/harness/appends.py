@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pyiceberg.avro.codecs import AvroCompressionCodec
 from pyiceberg.io import InputFile, OutputFile
 from pyiceberg.manifest import (
     DataFile,
@@ -38,7 +39,7 @@ class _Buffer(io.BytesIO):
         """Keeps the bytes readable."""
 
 
-class _MemoryFile(OutputFile):
+class MemoryFile(OutputFile):
     def __init__(self, location: str) -> None:
         super().__init__(location)
         self.buffer = _Buffer()
@@ -94,9 +95,22 @@ class Append:
             ],
         }
 
+    def history(self, snapshots: int) -> dict[str, Any]:
+        """The body of one commit that gives a new table this snapshot and successors, which share its manifest list."""
+        updates = [{"action": "add-snapshot", "snapshot": self.snapshot}]
+        for n in range(1, snapshots):
+            links = {"snapshot-id": self.id + n, "parent-snapshot-id": self.id + n - 1, "sequence-number": n + 1}
+            updates.append({"action": "add-snapshot", "snapshot": self.snapshot | links})
+        return {
+            "requirements": [],
+            "updates": [*updates, self.change()["updates"][1] | {"snapshot-id": self.id + snapshots - 1}],
+        }
 
-def _write_manifest(location: str, snapshot_id: int, data_file: str) -> tuple[ManifestFile, bytes]:
-    output = _MemoryFile(location)
+
+def write_one_file_manifest(
+    location: str, snapshot_id: int, data_file: str, codec: AvroCompressionCodec = "deflate"
+) -> tuple[ManifestFile, bytes]:
+    output = MemoryFile(location)
     file = DataFile.from_args(
         content=DataFileContent.DATA,
         file_path=data_file,
@@ -106,11 +120,20 @@ def _write_manifest(location: str, snapshot_id: int, data_file: str) -> tuple[Ma
         file_size_in_bytes=len(DATA),
     )
     schema = Schema.model_validate(SCHEMA)
-    with write_manifest(2, UNPARTITIONED_PARTITION_SPEC, schema, output, snapshot_id, "deflate") as writer:
+    with write_manifest(2, UNPARTITIONED_PARTITION_SPEC, schema, output, snapshot_id, codec) as writer:
         writer.add_entry(
             ManifestEntry.from_args(status=ManifestEntryStatus.ADDED, snapshot_id=snapshot_id, data_file=file)
         )
     return writer.to_manifest_file(), output.buffer.getvalue()
+
+
+def write_list(
+    location: str, snapshot_id: int, parent_id: int | None, number: int, manifests: list[ManifestFile]
+) -> bytes:
+    output = MemoryFile(location)
+    with write_manifest_list(2, output, snapshot_id, parent_id, number, "deflate") as writer:
+        writer.add_manifests(manifests)
+    return output.buffer.getvalue()
 
 
 def prepare_append(
@@ -125,14 +148,12 @@ def prepare_append(
         data_file = f"{table.location}/data/{name}.parquet"
         files[data_file] = DATA
     manifest = manifest or f"{table.location}/metadata/{name}-m0.avro"
-    added, files[manifest] = _write_manifest(manifest, snapshot_id, data_file)
+    added, files[manifest] = write_one_file_manifest(manifest, snapshot_id, data_file)
     added.sequence_number = added.min_sequence_number = number
     manifests = [added, *(parent.manifests if parent else [])]
 
-    output = _MemoryFile(f"{table.location}/metadata/snap-{snapshot_id}-1-{name}.avro")
-    with write_manifest_list(2, output, snapshot_id, parent.id if parent else None, number, "deflate") as writer:
-        writer.add_manifests(manifests)
-    files[output.location] = output.buffer.getvalue()
+    manifest_list = f"{table.location}/metadata/snap-{snapshot_id}-1-{name}.avro"
+    files[manifest_list] = write_list(manifest_list, snapshot_id, parent.id if parent else None, number, manifests)
     counts = {"added-data-files": 1, "added-records": 1, "added-files-size": len(DATA)}
     counts |= {"total-data-files": number, "total-records": number, "total-files-size": number * len(DATA)}
     counts |= {"total-delete-files": 0, "total-position-deletes": 0, "total-equality-deletes": 0}
@@ -141,7 +162,7 @@ def prepare_append(
         **({"parent-snapshot-id": parent.id} if parent else {}),
         "sequence-number": number,
         "timestamp-ms": time.time_ns() // 1_000_000,
-        "manifest-list": output.location,
+        "manifest-list": manifest_list,
         "summary": {"operation": "append"} | {key: str(count) for key, count in counts.items()},
         "schema-id": 0,
     }

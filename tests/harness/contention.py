@@ -45,7 +45,9 @@ class Outcome:
 def _append(server: Server, table: str, ids: range, start: Barrier) -> float:
     """Returns when it began."""
     catalog = pyiceberg_catalog(server)
-    catalog.create_table(unique_name("default.warm"), catalog.load_table(table).schema()).append(pyarrow.table({"id": [0]}))
+    catalog.create_table(unique_name("default.warm"), catalog.load_table(table).schema()).append(
+        pyarrow.table({"id": [0]})
+    )
     start.wait()
     began = time.monotonic()
     for each in ids:

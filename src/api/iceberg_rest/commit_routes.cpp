@@ -4,10 +4,10 @@
 #include "api/idempotency.h"
 #include "base/text.h"
 #include "catalog/commit.h"
+#include "catalog/commit_line.h"
 #include "catalog/entry_rows.h"
 #include "catalog/space.h"
 #include "maintenance/compaction/traffic.h"
-#include "catalog/commit_line.h"
 
 namespace nilas::api::iceberg_rest {
 namespace {
@@ -42,8 +42,9 @@ catalog::TableChange authorized_change(Call& call, const catalog::EntryName& nam
 http::Response commit_table(Call& call) {
   JsonFields fields = call.fields();
   const catalog::TableChange change = authorized_change(call, name_in_path(call, catalog::EntryKind::table), fields);
-  catalog::Loaded committed = call.services.commits.in_turn(call.catalog, change, call.request.header("user-agent").value_or(""),
-      [&] { return catalog::commit_table(call.catalog, call.origin, change); });
+  catalog::Loaded committed =
+      call.services.commits.in_turn(call.catalog, change, call.request.header("user-agent").value_or(""),
+                                    [&] { return catalog::commit_table(call.catalog, call.origin, change); });
   return metadata_reply(call.services.traffic.after_commit(std::move(committed), change.updates, call.client()));
 }
 

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <string_view>
 #include <vector>
-#include <memory>
 
 namespace nilas::iceberg::avro {
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "worker/parquet/leaf_reader.h"
+#include "worker/parquet/page_source.h"
 
 namespace nilas::worker {
 namespace {
@@ -59,18 +60,17 @@ class ObjectFile final : public arrow::io::RandomAccessFile {
 };
 
 /// A small file is read whole, and a large one through a buffer for each column.
-std::unique_ptr<parquet::ParquetFileReader> open(const Context& context, const protocol::StoredFile& file,
-                                                 std::size_t leaves) {
+PageSource open(const Context& context, const protocol::StoredFile& file, std::size_t leaves) {
   parquet::ReaderProperties properties(arrow::system_memory_pool());
   properties.set_page_checksum_verification(true);
   if (std::cmp_less_equal(file.content.size, context.budget.batch_bytes())) {
     auto bytes = arrow::Buffer::FromString(storage::read_content(context.store, file.key, file.content));
-    return parquet::ParquetFileReader::Open(std::make_shared<arrow::io::BufferReader>(std::move(bytes)), properties);
+    return {std::make_shared<arrow::io::BufferReader>(std::move(bytes)), properties};
   }
   properties.enable_buffered_stream();
   properties.set_buffer_size(static_cast<std::int64_t>(
       std::clamp(context.budget.reader_bytes() / 4 / leaves, least_buffer_bytes, most_buffer_bytes)));
-  return parquet::ParquetFileReader::Open(std::make_shared<ObjectFile>(context.store, file), properties);
+  return {std::make_shared<ObjectFile>(context.store, file), properties};
 }
 
 class FileReader {
@@ -78,9 +78,13 @@ class FileReader {
   FileReader(const Context& context, const protocol::StoredFile& file, const ReadOptions& options)
       : leaves_(options.leaves),
         batch_bytes_(context.budget.batch_bytes()),
-        file_(open(context, file, leaves_.size())),
+        pages_(open(context, file, leaves_.size())),
+        file_(parquet::ParquetFileReader::Open(pages_.file, pages_.properties)),
         sources_(project(*file_->metadata()->schema(), leaves_, context.table,
                          options.identities != nullptr ? *options.identities : no_identities)) {
+    pages_.reads_zstd_itself =
+        !file_->metadata()->is_encryption_algorithm_set() &&
+        !file_->metadata()->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION());
     for (std::size_t i = 0; options.identities == nullptr && i < leaves_.size(); ++i) {
       if (!sources_[i].has_values) fail(ErrorKind::unsupported, "it lacks the column {}", leaves_[i].field().name);
     }
@@ -115,16 +119,17 @@ class FileReader {
   /// Sizes batches from the footer. A column that proves larger than its share cuts a batch short.
   void start_row_group() {
     readers_.clear();
-    row_group_ = file_->RowGroup(next_row_group_++);
-    rows_left_ = row_group_->metadata()->num_rows();
+    readers_.reserve(leaves_.size());
+    pages_.row_group = file_->RowGroup(next_row_group_++);
+    rows_left_ = pages_.row_group->metadata()->num_rows();
     if (rows_left_ == 0) return;
     shares_.clear();
     std::size_t row_bytes = 0;
     for (std::size_t i = 0; i < leaves_.size(); ++i) {
-      readers_.emplace_back(*row_group_, sources_[i], leaves_[i]);
+      readers_.emplace_back(pages_, sources_[i], leaves_[i]);
       std::size_t bytes = leaves_[i].shape.width + sizeof(std::uint32_t);
       if (sources_[i].has_values && (leaves_[i].shape.width == 0 || leaves_[i].shape.max_rep > 0)) {
-        const auto chunk = row_group_->metadata()->ColumnChunk(*sources_[i].column);
+        const auto chunk = pages_.row_group->metadata()->ColumnChunk(*sources_[i].column);
         const auto per_row = [&](std::size_t total) { return std::min(total / rows_left_, batch_bytes_); };
         bytes += per_row(chunk->total_uncompressed_size()) + (per_row(chunk->num_values()) * bytes);
       }
@@ -139,10 +144,10 @@ class FileReader {
 
   std::span<const Leaf> leaves_;
   std::size_t batch_bytes_;
+  PageSource pages_;
   std::unique_ptr<parquet::ParquetFileReader> file_;
   std::vector<LeafSource> sources_;
   int next_row_group_ = 0;
-  std::shared_ptr<parquet::RowGroupReader> row_group_;
   std::vector<LeafReader> readers_;
   /// The bytes that each leaf may take of a batch.
   std::vector<std::size_t> shares_;

@@ -1,14 +1,13 @@
 #include "worker/parquet/file_writer.h"
 
-#include <numeric>
-
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
+#include <parquet/bloom_filter_writer.h>
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
-#include <parquet/statistics.h>
+#include <parquet/page_index.h>
 
-#include "base/error.h"
+#include "worker/parquet/chunk_writer.h"
 #include "worker/parquet/column_metrics.h"
 #include "worker/parquet/file_schema.h"
 #include "worker/scratch_file.h"
@@ -66,20 +65,8 @@ void set_compression(const Layout& layout, parquet::WriterProperties::Builder& b
 }
 
 std::shared_ptr<parquet::WriterProperties> properties_of(const Layout& layout, std::span<const ColumnSettings> columns,
-                                                         const parquet::SchemaDescriptor& schema,
-                                                         arrow::MemoryPool& pool) {
+                                                         const parquet::SchemaDescriptor& schema) {
   parquet::WriterProperties::Builder builder;
-  builder.memory_pool(&pool)
-      ->data_pagesize(layout.page_bytes)
-      ->max_rows_per_page(layout.page_rows)
-      ->dictionary_pagesize_limit(layout.dictionary_bytes)
-      ->data_page_version(layout.version_2_pages ? parquet::ParquetDataPageVersion::V2
-                                                 : parquet::ParquetDataPageVersion::V1)
-      // Iceberg's vectorized reader in Java knows no encodings but this and dictionaries.
-      ->encoding(parquet::Encoding::PLAIN)
-      ->max_statistics_size(ColumnMetrics::longest_statistic_bytes)
-      ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
-      ->enable_page_checksum();
   set_compression(layout, builder);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const auto path = schema.Column(static_cast<int>(i))->path();
@@ -94,51 +81,6 @@ std::shared_ptr<parquet::WriterProperties> properties_of(const Layout& layout, s
     }
   }
   return builder.build();
-}
-
-template <typename ParquetType>
-void write_as(parquet::ColumnWriter& writer, const Column& column, const Slice& slice) {
-  using T = ParquetType::c_type;
-  const std::size_t entry = column.first_entry(slice.first);
-  const std::size_t entries = column.first_entry(slice.last) - entry;
-  const std::size_t first = column.first_value(slice.first);
-  const std::size_t count = column.first_value(slice.last) - first;
-
-  Buffer<Level> all_defined;
-  if (column.defs.empty()) std::fill_n(all_defined.extend(entries), entries, column.shape.max_def);
-  const Level* defs = column.defs.empty() ? all_defined.data() : column.defs.data() + entry;
-  const Level* reps = column.reps.empty() ? nullptr : column.reps.data() + entry;
-
-  Buffer<T> views;
-  if constexpr (!std::is_arithmetic_v<T>) {
-    // Parquet's statistics take a null pointer for no value, and a column of empty strings has no bytes to point into.
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(column.bytes.empty() ? "" : column.bytes.data());
-    views.resize(count);
-    for (std::size_t i = 0, start = column.first_byte(first); i < count; ++i) {
-      if constexpr (std::same_as<T, parquet::ByteArray>) {
-        views[i] = T(static_cast<std::uint32_t>(column.ends[first + i] - start), bytes + start);
-        start = column.ends[first + i];
-      } else {
-        views[i] = T(bytes + start + (i * column.shape.width));
-      }
-    }
-  }
-  const T none{};
-  const T* values = std::is_arithmetic_v<T> ? column.as<T>() + first : views.data();
-  static_cast<parquet::TypedColumnWriter<ParquetType>&>(writer).WriteBatch(static_cast<std::int64_t>(entries), defs,
-                                                                           reps, count > 0 ? values : &none);
-}
-
-void write_column(parquet::ColumnWriter& writer, const Column& column, const Slice& slice) {
-  switch (writer.type()) {
-    case parquet::Type::BOOLEAN: return write_as<parquet::BooleanType>(writer, column, slice);
-    case parquet::Type::INT32: return write_as<parquet::Int32Type>(writer, column, slice);
-    case parquet::Type::INT64: return write_as<parquet::Int64Type>(writer, column, slice);
-    case parquet::Type::FLOAT: return write_as<parquet::FloatType>(writer, column, slice);
-    case parquet::Type::DOUBLE: return write_as<parquet::DoubleType>(writer, column, slice);
-    case parquet::Type::BYTE_ARRAY: return write_as<parquet::ByteArrayType>(writer, column, slice);
-    default: return write_as<parquet::FLBAType>(writer, column, slice);
-  }
 }
 
 ColumnMetrics::Chunk describe(const parquet::ColumnChunkMetaData& chunk) {
@@ -156,32 +98,61 @@ ColumnMetrics::Chunk describe(const parquet::ColumnChunkMetaData& chunk) {
 struct FileWriter::State {
   const Context& context;
   const Layout& layout;
-  arrow::ProxyMemoryPool pool{arrow::system_memory_pool()};
   std::shared_ptr<Sink> sink = std::make_shared<Sink>(context.scratch_folder);
-  std::unique_ptr<parquet::ParquetFileWriter> file;
-  parquet::RowGroupWriter* row_group = nullptr;
+  parquet::SchemaDescriptor schema;
+  std::shared_ptr<parquet::WriterProperties> properties;
+  std::unique_ptr<parquet::FileMetaDataBuilder> footer;
+  std::unique_ptr<parquet::PageIndexBuilder> page_index;
+  std::unique_ptr<parquet::BloomFilterBuilder> bloom_filters;
   std::vector<ColumnMetrics> metrics;
   std::vector<std::int64_t> row_group_offsets;
+
+  /// Of the open row group, if there is one.
+  std::vector<ChunkWriter> chunks;
+  std::int64_t rows = 0;
+
+  void start_row_group() {
+    row_group_offsets.push_back(sink->size());
+    bloom_filters->AppendRowGroup();
+    chunks.reserve(schema.num_columns());
+    for (int i = 0; i < schema.num_columns(); ++i) {
+      const parquet::ColumnDescriptor& column = *schema.Column(i);
+      parquet::BloomFilter* filter =
+          properties->bloom_filter_options(column.path()) ? bloom_filters->CreateBloomFilter(i) : nullptr;
+      chunks.emplace_back(layout, *properties, column, layout.leaves[i].shape, filter);
+    }
+  }
+
+  void write_chunk(int index, parquet::ColumnChunkMetaDataBuilder& metadata) {
+    const auto path = schema.Column(index)->path();
+    parquet::ColumnIndexBuilder* bounds =
+        properties->statistics_enabled(path) ? page_index->GetColumnIndexBuilder(index) : nullptr;
+    const auto pages = parquet::PageWriter::Open(
+        sink, properties->compression(path), &metadata, -1, -1, arrow::system_memory_pool(),
+        /*buffered_row_group=*/false, nullptr, nullptr, /*page_write_checksum_enabled=*/true, bounds,
+        page_index->GetOffsetIndexBuilder(index), arrow::util::CodecOptions(properties->compression_level(path)));
+    chunks[index].write_to(*pages, metadata);
+  }
 };
 
 FileWriter::FileWriter(const Context& context, const Layout& layout, std::span<const ColumnSettings> columns)
     : state_(new State{context, layout}) {
-  const std::shared_ptr<parquet::schema::GroupNode> root = file_schema(layout.fields);
-  parquet::SchemaDescriptor schema;
-  schema.Init(root);
-  state_->file =
-      parquet::ParquetFileWriter::Open(state_->sink, root, properties_of(layout, columns, schema, state_->pool));
-  for (std::size_t i = 0; i < columns.size(); ++i) state_->metrics.emplace_back(layout.leaves[i], columns[i].metrics);
+  State& state = *state_;
+  state.schema.Init(file_schema(layout.fields));
+  state.properties = properties_of(layout, columns, state.schema);
+  state.footer = parquet::FileMetaDataBuilder::Make(&state.schema, state.properties);
+  state.page_index = parquet::PageIndexBuilder::Make(&state.schema);
+  state.bloom_filters = parquet::BloomFilterBuilder::Make(&state.schema, state.properties.get());
+  for (std::size_t i = 0; i < columns.size(); ++i) state.metrics.emplace_back(layout.leaves[i], columns[i].metrics);
+  PARQUET_THROW_NOT_OK(state.sink->Write("PAR1", 4));
 }
 
 FileWriter::~FileWriter() = default;
 
 void FileWriter::write(std::span<const Slice> slices) {
   State& state = *state_;
-  if (state.row_group == nullptr) {
-    state.row_group = state.file->AppendBufferedRowGroup();
-    state.row_group_offsets.push_back(bytes());
-  }
+  if (state.chunks.empty()) state.start_row_group();
+  for (const Slice& slice : slices) state.rows += static_cast<std::int64_t>(slice.last - slice.first);
   // The largest go first, so that the threads end together.
   std::vector<std::pair<std::size_t, int>> by_size(state.metrics.size());
   std::size_t total = 0;
@@ -194,26 +165,37 @@ void FileWriter::write(std::span<const Slice> slices) {
   for_each_parallel(by_size.size(), total < parallel_bytes ? 1 : state.context.budget.threads, [&](std::size_t turn) {
     const int i = by_size[turn].second;
     for (const Slice& slice : slices) {
-      write_column(*state.row_group->column(i), slice.batch->columns[i], slice);
+      state.chunks[i].add(slice.batch->columns[i], slice.first, slice.last);
       state.metrics[i].add_rows(slice.batch->columns[i], slice.first, slice.last);
     }
   });
 }
 
 void FileWriter::end_row_group() {
-  if (state_->row_group == nullptr) return;
-  std::exchange(state_->row_group, nullptr)->Close();
-  state_->sink->announce();
+  State& state = *state_;
+  if (state.chunks.empty()) return;
+  const bool is_large = std::cmp_greater(row_group_size().uncompressed_bytes, parallel_bytes);
+  for_each_parallel(state.chunks.size(), is_large ? state.context.budget.threads : 1,
+                    [&](std::size_t i) { state.chunks[i].end_page(); });
+  parquet::RowGroupMetaDataBuilder& row_group = *state.footer->AppendRowGroup();
+  state.page_index->AppendRowGroup();
+  for (int i = 0; i < std::ssize(state.chunks); ++i) {
+    state.write_chunk(i, *row_group.NextColumnChunk());
+  }
+  state.sink->announce();
+  row_group.set_num_rows(std::exchange(state.rows, 0));
+  row_group.Finish(bytes() - state.row_group_offsets.back());
+  state.chunks.clear();
 }
 
 FileWriter::RowGroupSize FileWriter::row_group_size() const {
-  const parquet::RowGroupWriter* row_group = state_->row_group;
-  if (row_group == nullptr) return {};
-  const parquet::RowGroupWriter::BufferedStats buffered = row_group->estimated_buffered_stats();
-  return {.rows = row_group->num_rows(),
-          .compressed_bytes = row_group->total_compressed_bytes() + row_group->total_compressed_bytes_written(),
-          .uncompressed_bytes = buffered.value_bytes + buffered.dict_bytes,
-          .memory_bytes = state_->pool.bytes_allocated()};
+  RowGroupSize size{.rows = state_->rows};
+  for (const ChunkWriter& chunk : state_->chunks) {
+    size.compressed_bytes += static_cast<std::int64_t>(chunk.compressed_bytes());
+    size.uncompressed_bytes += static_cast<std::int64_t>(chunk.uncompressed_bytes());
+    size.memory_bytes += static_cast<std::int64_t>(chunk.memory_bytes());
+  }
+  return size;
 }
 
 std::int64_t FileWriter::bytes() const {
@@ -223,10 +205,15 @@ std::int64_t FileWriter::bytes() const {
 iceberg::ContentFile FileWriter::finish() {
   State& state = *state_;
   end_row_group();
-  state.file->Close();
+  state.footer->SetIndexLocations(parquet::IndexKind::kBloomFilter, state.bloom_filters->WriteTo(state.sink.get()));
+  state.page_index->Finish();
+  const parquet::PageIndexBuilder::WriteResult indexes = state.page_index->WriteTo(state.sink.get());
+  state.footer->SetIndexLocations(parquet::IndexKind::kColumnIndex, indexes.column_index_locations);
+  state.footer->SetIndexLocations(parquet::IndexKind::kOffsetIndex, indexes.offset_index_locations);
+  const std::unique_ptr<parquet::FileMetaData> footer = state.footer->Finish();
+  parquet::WriteFileMetaData(*footer, state.sink.get());
   state.sink->announce();
 
-  const std::shared_ptr<parquet::FileMetaData> footer = state.file->metadata();
   iceberg::ContentFile file{.content = state.layout.content,
                             .format = "PARQUET",
                             .record_count = footer->num_rows(),

@@ -8,6 +8,7 @@
 #include <parquet/file_reader.h>
 
 #include "base/error.h"
+#include "worker/parquet/page_source.h"
 
 namespace nilas::worker {
 namespace {
@@ -41,14 +42,14 @@ class DictionaryWatcher final : public parquet::PageReader {
 
 }  // namespace
 
-LeafReader::LeafReader(parquet::RowGroupReader& row_group, const LeafSource& source, const Leaf& leaf)
+LeafReader::LeafReader(PageSource& page_source, const LeafSource& source, const Leaf& leaf)
     : source_(source), leaf_(leaf), pending_{.shape = leaf.shape} {
   *longest_value_ = std::max<std::size_t>(1, leaf.shape.width);
   if (const auto* text = std::get_if<std::string>(&source.constant)) *longest_value_ += text->size();
   if (!source.column) return;
 
-  const parquet::ColumnDescriptor* column = row_group.metadata()->schema()->Column(*source.column);
-  std::unique_ptr<parquet::PageReader> pages = row_group.GetColumnPageReader(*source.column);
+  const parquet::ColumnDescriptor* column = page_source.row_group->metadata()->schema()->Column(*source.column);
+  std::unique_ptr<parquet::PageReader> pages = page_source.open(*source.column, *stored_pages_);
   if (source.has_values) {
     conversion_.emplace(*column, leaf);
     same_levels_ = std::ranges::equal(source.defs, std::views::iota(0, leaf.shape.max_def + 1));
@@ -91,6 +92,10 @@ Column LeafReader::take(std::size_t rows) {
     if (leaf_.shape.width == 0) pending_.ends = taken.ends.split_off(value);
     for (std::uint32_t& end : pending_.ends) end -= static_cast<std::uint32_t>(taken.bytes.size());
   }
+  for (; !stored_pages_->empty() && stored_pages_->front().first_row < taken_rows_ + rows; stored_pages_->pop_front()) {
+    taken.stored_pages.emplace_back(std::move(stored_pages_->front())).first_row -= taken_rows_;
+  }
+  taken_rows_ += rows;
   taken.index();
   return taken;
 }

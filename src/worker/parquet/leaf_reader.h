@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 
 #include "worker/parquet/conversion.h"
@@ -7,15 +8,16 @@
 
 namespace parquet {
 class ColumnReader;
-class RowGroupReader;
 }  // namespace parquet
 
 namespace nilas::worker {
 
+struct PageSource;
+
 /// Reads one leaf through one row group, in whole rows.
 class LeafReader {
  public:
-  LeafReader(parquet::RowGroupReader& row_group, const LeafSource& source, const Leaf& leaf);
+  LeafReader(PageSource& page_source, const LeafSource& source, const Leaf& leaf);
 
   /// Reads until it has `rows` ready, or at least one and about `most_bytes`, and returns how many of the `rows` are.
   /// Throws when the column ends first.
@@ -34,6 +36,9 @@ class LeafReader {
 
   const LeafSource& source_;
   const Leaf& leaf_;
+  /// Those whose first row has not been taken. It stays where it is when this moves.
+  std::unique_ptr<std::deque<StoredPage>> stored_pages_ = std::make_unique<std::deque<StoredPage>>();
+  std::size_t taken_rows_ = 0;
   /// Null when the file has nothing to read.
   std::shared_ptr<parquet::ColumnReader> reader_;
   std::optional<Conversion> conversion_;

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include <arrow/buffer.h>
+
 #include "base/error.h"
 
 namespace nilas::worker {
@@ -36,8 +38,10 @@ std::size_t Column::bytes_of_rows(std::size_t first, std::size_t last) const {
 }
 
 std::size_t Column::memory_bytes() const {
-  return sizeof(Column) + defs.memory_bytes() + reps.memory_bytes() + bytes.memory_bytes() + ends.memory_bytes() +
-         entry_starts.memory_bytes() + value_starts.memory_bytes();
+  std::size_t pages = 0;
+  for (const StoredPage& page : stored_pages) pages += page.compressed->size();
+  return sizeof(Column) + pages + defs.memory_bytes() + reps.memory_bytes() + bytes.memory_bytes() +
+         ends.memory_bytes() + entry_starts.memory_bytes() + value_starts.memory_bytes();
 }
 
 }  // namespace nilas::worker

@@ -1,9 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "worker/rows/buffer.h"
+
+namespace arrow {
+class Buffer;
+}
 
 namespace nilas::worker {
 
@@ -16,6 +23,17 @@ struct Shape {
   Level max_def = 0;
   /// How many lists and maps the leaf lies in.
   Level max_rep = 0;
+};
+
+/// A page of plain values as an input has it, in zstd. A writer that comes to the same bytes need not compress them.
+struct StoredPage {
+  std::size_t first_row = 0;
+  /// They may go on past the column that has the first.
+  std::size_t rows = 0;
+  /// The size and the CRC-64 of its bytes once decompressed.
+  std::size_t plain_bytes = 0;
+  std::string checksum;
+  std::shared_ptr<arrow::Buffer> compressed;
 };
 
 /// The values of one leaf for some rows. A row has one entry, or within lists and maps one or more. Entries that are
@@ -33,6 +51,8 @@ struct Column {
   /// By row, and one more for the end; none where they would equal the row, or the entry. `index` sets them.
   Buffer<std::uint32_t> entry_starts;
   Buffer<std::uint32_t> value_starts;
+  /// Some of those that start in these rows, in order.
+  std::vector<StoredPage> stored_pages;
 
   [[nodiscard]] std::size_t values() const { return shape.width != 0 ? bytes.size() / shape.width : ends.size(); }
   [[nodiscard]] std::size_t entries() const { return defs.empty() ? values() : defs.size(); }
@@ -42,11 +62,11 @@ struct Column {
   [[nodiscard]] std::size_t first_value(std::size_t row) const {
     return value_starts.empty() ? first_entry(row) : value_starts[row];
   }
-  [[nodiscard]] std::size_t first_byte(std::size_t value) const {
+  [[nodiscard, gnu::always_inline]] std::size_t first_byte(std::size_t value) const {
     if (shape.width != 0) return value * shape.width;
     return value == 0 ? 0 : ends[value - 1];
   }
-  [[nodiscard]] std::string_view value(std::size_t index) const {
+  [[nodiscard, gnu::always_inline]] std::string_view value(std::size_t index) const {
     return {bytes.data() + first_byte(index), bytes.data() + first_byte(index + 1)};
   }
   template <typename T>
