@@ -4,10 +4,12 @@ channels:
   - conda-forge
 dependencies:
   - gxx_linux-64=15.3.0
+  - sysroot_linux-64=2.28  # The oldest glibc that a package runs on.
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
   - mold=2.40.4
+  - patchelf=0.19.2
   - aws-checksums=0.2.10
   - cli11=2.7.2
   - croaring=4.7.0

@@ -122,6 +122,8 @@ def main() -> None:
         # The tests' Spark trades speed for a quick start; this one does not.
         settings = catalog_settings(BUCKET, catalog_properties(server) | {"cache-enabled": "false"})
         settings |= {"spark.master": f"local[{CORES}]", "spark.sql.codegen.wholeStage": "true"}
+        # Iceberg sizes a scan's tasks by this too.
+        settings |= {"spark.sql.shuffle.partitions": "200", "spark.sql.adaptive.enabled": "true"}
         with Spark("3.5", Path(name), settings, env={"JAVA_TOOL_OPTIONS": None}) as spark:
             bench = Bench(server, spark, options.runs)
             print("| Input | Compacted by | Seconds | Ratio | MiB | Spark's query, s | DuckDB's query, s |")

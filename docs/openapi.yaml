@@ -98,6 +98,294 @@ paths:
                       type: object
                       properties: {table: {type: string}, problem: {type: string}}
         default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/status:
+    get:
+      operationId: GetStatus
+      summary: Give the server's disk, its running jobs, and the tables that need attention
+      description: Only tables that the caller may describe are named.
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  version: {type: string}
+                  diskBytes: {type: integer}
+                  diskFreeBytes: {type: integer}
+                  diskIsLow: {type: boolean}
+                  running: {type: array, items: {$ref: "#/components/schemas/Run"}, description: Each also has `table`.}
+                  attention: {type: array, items: {$ref: "#/components/schemas/Concern"}}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/resources:
+    get:
+      operationId: ListResources
+      summary: List or search buckets, namespaces, tables or views
+      description: It leaves out what the caller may not know of.
+      parameters:
+        - {$ref: "#/components/parameters/Kind"}
+        - {name: within, in: query, schema: {type: string}, description: "A bucket or namespace; without it, all buckets at any depth, on one page."}
+        - {name: search, in: query, schema: {type: string}, description: "Part of the whole name, in any ASCII case."}
+        - {name: limit, in: query, schema: {type: integer}, description: "The default is 100."}
+        - {name: pageToken, in: query, schema: {type: string}, description: "From the page before."}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Listed"}}
+                  more: {type: boolean}
+                  nextPageToken: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/resources/{name}:
+    get:
+      operationId: GetResource
+      summary: Say what a name is, and what the caller may do there
+      description: Takes any privilege on it or within it.
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/Kind"}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  name: {type: string}
+                  parts: {type: array, items: {type: string}}
+                  kind: {type: string}
+                  id: {type: string}
+                  privileges: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/buckets/{bucket}/connect:
+    get:
+      operationId: GetConnectSettings
+      summary: Give each engine's settings as text
+      description: The key is left as YOUR_KEY_ID and YOUR_SECRET.
+      parameters:
+        - {name: bucket, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  spark: {type: string}
+                  pyiceberg: {type: string}
+                  duckdb: {type: string}
+                  env: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/tables/{table}:
+    get:
+      operationId: DescribeTable
+      summary: Describe a table, without its history
+      description: Takes `select`. The sizes are absent when its writer did not record them.
+      parameters:
+        - {$ref: "#/components/parameters/Table"}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  name: {type: string}
+                  location: {type: string}
+                  metadataLocation: {type: string}
+                  createdAt: {type: string, format: date-time}
+                  modifiedAt: {type: string, format: date-time}
+                  formatVersion: {type: integer}
+                  columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
+                  partitionedBy: {type: array, items: {type: string}}
+                  sortedBy: {type: array, items: {type: string}}
+                  properties: {type: object, additionalProperties: {type: string}}
+                  snapshots: {type: integer}
+                  currentSnapshotId: {type: integer, format: int64}
+                  records: {type: integer}
+                  dataFiles: {type: integer}
+                  deleteFiles: {type: integer}
+                  bytes: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/views/{view}:
+    get:
+      operationId: DescribeView
+      summary: Describe a view
+      description: Takes `select`.
+      parameters:
+        - {name: view, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
+                  sql: {type: object, additionalProperties: {type: string}, description: By dialect.}
+                  properties: {type: object, additionalProperties: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/tables/{table}/history:
+    get:
+      operationId: GetHistory
+      summary: List a table's snapshots, the newest first, and its branches and tags
+      description: Takes `select`.
+      parameters:
+        - {$ref: "#/components/parameters/Table"}
+        - {name: limit, in: query, schema: {type: integer}, description: "The default is 100."}
+        - {name: skip, in: query, schema: {type: integer}, description: "How many of the newest to leave out."}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  snapshots: {type: array, items: {$ref: "#/components/schemas/Snapshot"}}
+                  total: {type: integer}
+                  refs: {type: array, items: {$ref: "#/components/schemas/Ref"}}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/tables/{table}/rollback:
+    post:
+      operationId: RollBack
+      summary: Point the main branch at a snapshot that the table has
+      description: Takes `select` and `update`.
+      parameters:
+        - {$ref: "#/components/parameters/Table"}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                to: {type: string, description: "A snapshot's id, a tag or a branch."}
+                from: {type: string, description: "If main is not there, the answer is 409."}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  to: {type: string}
+                  from: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/tables/{table}/files:
+    get:
+      operationId: ListFiles
+      summary: List the files of the current snapshot
+      description: Takes `select`.
+      parameters:
+        - {$ref: "#/components/parameters/Table"}
+        - {name: limit, in: query, schema: {type: integer}, description: "The default is 100."}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  files: {type: array, items: {$ref: "#/components/schemas/File"}}
+                  more: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/tables/{table}/space:
+    get:
+      operationId: GetSpace
+      summary: Say what a table's bytes are kept for, and how large its data files are
+      description: Takes `select`.
+      parameters:
+        - {$ref: "#/components/parameters/Table"}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  liveBytes: {type: integer, description: "What the current snapshot and metadata need."}
+                  historyBytes: {type: integer, description: "The rest of what commits have named, until the sweep marks it."}
+                  waitingBytes: {type: integer, description: "Marked by the sweep, or never committed."}
+                  fileSizes: {type: array, items: {$ref: "#/components/schemas/SizeClass"}}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/tables/{table}/rows:
+    get:
+      operationId: PreviewRows
+      summary: Give some rows of the current snapshot, with deletes applied
+      description: Takes `select`. Long values are cut short.
+      parameters:
+        - {$ref: "#/components/parameters/Table"}
+        - {name: limit, in: query, schema: {type: integer}, description: "The default is 100."}
+        - {name: text, in: query, schema: {type: boolean}, description: "Gives each value but null as a string."}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
+                  rows: {type: array, items: {type: array}}
+                  notes: {type: array, items: {type: string}, description: What could not be read.}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/links:
+    post:
+      operationId: CreateLink
+      summary: Make a link that signs one person in to the console, once
+      description: Takes a long-term key and, for another user, an admin.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                user: {type: string, description: "The default is the caller."}
+                expiresIn: {type: string, description: "The default is 1d."}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  user: {type: string}
+                  url: {type: string}
+                  expiresAt: {type: string, format: date-time}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/sign-in:
+    post:
+      operationId: RedeemLink
+      summary: Exchange a link's code for a key of 12 hours
+      description: The code is the credential.
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                code: {type: string}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/KeyWithSecret"}
+        default: {$ref: "#/components/responses/Error"}
   /nilas/v1/whoami:
     get:
       operationId: WhoAmI
@@ -637,8 +925,60 @@ components:
           required: [bytes, removedAt]
           properties:
             bytes: {type: integer, description: The space that its files take.}
+            mayFree: {type: boolean}
+            mayRestore: {type: boolean, description: Into the namespace that it was in.}
             removedAt: {type: string, format: date-time}
             expiresAt: {type: string, format: date-time, description: Absent for an unregistered table.}
+    Listed:
+      type: object
+      properties:
+        name: {type: string}
+        parts: {type: array, items: {type: string}}
+        changedMs: {type: integer}
+    Column:
+      type: object
+      properties:
+        name: {type: string}
+        type: {type: string}
+        required: {type: boolean}
+        comment: {type: string}
+    Snapshot:
+      type: object
+      properties:
+        id: {type: string, description: "A 64-bit number, which JavaScript would round."}
+        parentId: {type: string}
+        time: {type: string, format: date-time}
+        current: {type: boolean}
+        onMain: {type: boolean}
+        summary: {type: object, additionalProperties: {type: string}}
+    Ref:
+      type: object
+      properties:
+        name: {type: string}
+        kind: {enum: [branch, tag]}
+        snapshotId: {type: string}
+    File:
+      type: object
+      properties:
+        path: {type: string}
+        content: {enum: [data, position deletes, equality deletes]}
+        format: {type: string}
+        partition: {type: string}
+        records: {type: integer}
+        bytes: {type: integer}
+    SizeClass:
+      type: object
+      properties:
+        belowBytes: {type: integer, description: "Absent for the last."}
+        files: {type: integer}
+        bytes: {type: integer}
+    Concern:
+      type: object
+      properties:
+        table: {type: string}
+        job: {$ref: "#/components/schemas/Job"}
+        failing: {type: boolean}
+        reason: {type: string}
     Identity:
       type: object
       required: [user, admin, roles, assumedRole, accessKeyId, temporary, expiresAt]
@@ -699,6 +1039,7 @@ components:
         createdAt: {type: string, format: date-time}
         expiresAt: {type: [string, "null"], format: date-time}
         lastUsedAt: {type: [string, "null"], format: date-time, description: To within a minute.}
+        fromLink: {type: boolean, description: Whether a sign-in link gave it.}
     Keys:
       type: object
       required: [keys]

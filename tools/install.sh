@@ -3,7 +3,8 @@
 #   toolchain         the compiler and the server's libraries   environment.yml
 #   runtime           Python, Java, Maven and uv                tools/pins/runtime.yml
 #   clang             clang-format, clang-tidy and libFuzzer    tools/pins/clang.yml
-#   bench             the load generator                        tools/pins/bench.yml
+#   node, console     Node.js, and the web console as built     tools/pins/node.yml, console/
+#   bench             the load generator and the peers          tools/pins/bench.yml
 #   venv, spark-*     Python packages                           pyproject.toml
 #   classpath-*/list  jars, as a Java class path                tools/pins/pom.xml
 
@@ -76,7 +77,42 @@ maven_install() {
 }
 
 install_conda() { ensure "$1" "$root/$2" conda_install "$1" "$root/$2"; }
-install_toolchain() { install_conda toolchain environment.yml; }
+
+npm_in_console() { PATH=$dev/node/bin:$PATH npm_config_cache=$dev/cache/npm npm --prefix "$root/console" --silent "$@"; }
+
+install_node_modules() {
+  install_conda node tools/pins/node.yml
+  cmp -s "$root/console/package-lock.json" "$root/console/node_modules/.installed" && return
+  echo "dev: installing the console's packages" >&2
+  npm_in_console ci --ignore-scripts --loglevel=error >&2
+  cp "$root/console/package-lock.json" "$root/console/node_modules/.installed"
+}
+
+build_console() {
+  install_node_modules
+  npm_in_console run build -- --outDir "$dev/console"
+}
+
+install_toolchain() {
+  install_conda toolchain environment.yml
+  ensure console <(cd "$root/console" && find . -name node_modules -prune -o -type f -print0 | sort -z | xargs -0 cat) \
+    build_console
+}
+
+# Only the system's own packages have one.
+install_chromium() {
+  [[ $(type -P chromium chromium-browser) ]] && return
+  local sudo=()
+  ((EUID == 0)) || sudo=(sudo)
+  echo "dev: installing Chromium, for the console's tests" >&2
+  if type -P apt-get >/dev/null; then
+    "${sudo[@]}" sh -c 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium' >/dev/null
+  elif type -P dnf >/dev/null; then
+    "${sudo[@]}" dnf install -q -y chromium
+  else
+    die "the console's tests need chromium on the PATH."
+  fi
+}
 
 install_clang() { install_conda clang tools/pins/clang.yml; }
 
@@ -94,6 +130,7 @@ install_spark() {
 
 install_clients() {
   install_python venv test
+  install_chromium
   install_spark 3.5
   install_spark 4.1
   install_jars kit
@@ -104,6 +141,7 @@ install_clients() {
 
 install_linters() {
   install_toolchain
+  install_node_modules
   install_clang
   install_python venv test
 }

@@ -12,11 +12,18 @@ from layers import violations
 ROOT = Path(__file__).resolve().parents[1]
 CLANG = ROOT / ".dev" / "clang" / "bin"
 VENV = ROOT / ".dev" / "venv" / "bin"
-FOLDERS = ["bench", "src", "tests", "tools"]
+NODE = ROOT / ".dev" / "node" / "bin"
+FOLDERS = ["bench", "console", "src", "tests", "tools"]
 
 
 def find(paths: list[Path], *suffixes: str) -> list[Path]:
-    return sorted(file for path in paths for file in [path, *path.rglob("*")] if file.suffix in suffixes)
+    return sorted(
+        file
+        for path in paths
+        if path.parts[0] != "console"
+        for file in [path, *path.rglob("*")]
+        if file.suffix in suffixes
+    )
 
 
 def run(program: Path, options: list[str], files: list[Path]) -> bool:
@@ -60,6 +67,11 @@ def check_layers(files: list[Path]) -> bool:
     return not found
 
 
+def run_in_console(script: str) -> bool:
+    env = os.environ | {"PATH": f"{NODE}:{os.environ['PATH']}"}
+    return subprocess.run([NODE / "npm", "run", "--silent", script], cwd="console", env=env).returncode == 0
+
+
 def check(cpp: list[Path], python: list[Path]) -> dict[str, bool]:
     typed = [file for file in python if file.parts[0] != "tests"]
     return {
@@ -84,6 +96,8 @@ def main(action: str, *chosen: str) -> None:
     paths = [Path(path).resolve(strict=True).relative_to(ROOT) for path in chosen] or list(map(Path, FOLDERS))
     os.chdir(ROOT)
     results = {"check": check, "format": reformat}[action](find(paths, ".cpp", ".h"), find(paths, ".py"))
+    if any(path.parts[0] == "console" for path in paths):
+        results["console"] = run_in_console({"check": "lint", "format": "format"}[action])
     if failed := [name for name, passed in results.items() if not passed]:
         sys.exit(f"failed: {', '.join(failed)}")
 

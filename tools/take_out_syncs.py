@@ -31,7 +31,12 @@ def make_switchable(source: Path, sites: list[str]) -> str:
 
 def build_copy() -> list[str]:
     sites: list[str] = []
-    shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns("build", ".*", "nilas-data"), dirs_exist_ok=True)
+    shutil.copytree(
+        ROOT,
+        COPY,
+        ignore=shutil.ignore_patterns("build", ".dev", ".git", ".*_cache", "nilas-data", "node_modules"),
+        dirs_exist_ok=True,
+    )
     if not (COPY / ".dev").exists():
         (COPY / ".dev").symlink_to(ROOT / ".dev")
     for source in sorted((ROOT / "src").rglob("*.cpp")):

@@ -12,12 +12,13 @@ std::optional<std::int64_t> expiry_for(sql::Session& session, const Caller& call
                                        std::optional<std::int64_t> lifetime_ms) {
   const std::optional<KeyInfo> signer = find_key_info(session, caller.scope.key_id);
   if (!signer) fail(ErrorKind::unknown_key, "The access key {} has been removed", caller.scope.key_id);
-  if (!lifetime_ms) return signer->expires_ms;
+  const std::optional<std::int64_t> bound_ms = signer->bound_for_heirs();
+  if (!lifetime_ms) return bound_ms;
   if (*lifetime_ms <= 0) refuse("A key's lifetime must be more than 0");
   const std::int64_t wanted = now_ms() + *lifetime_ms;
-  if (signer->expires_ms && wanted > *signer->expires_ms) {
+  if (bound_ms && wanted > *bound_ms) {
     fail(ErrorKind::forbidden, "The access key {} expires at {}, and cannot make one that lasts longer", signer->id,
-         iso_time(*signer->expires_ms));
+         iso_time(*bound_ms));
   }
   return wanted;
 }
@@ -32,14 +33,17 @@ void require_self_or_admin(const Caller& caller, std::string_view user_name, std
   if (!acts_as(caller, user_name)) caller.require_admin(action);
 }
 
+void check_room_for_key(sql::Session& session, const Principal& user) {
+  if (std::ssize(list_keys(session, user)) < limits::keys_per_user) return;
+  refuse("{} has {} access keys, which is the limit. Delete one first: nilas key delete KEY_ID", user.name,
+         limits::keys_per_user);
+}
+
 NewKey issue_key(sql::Session& session, const MasterKey& master, const Caller& caller, const Principal& user,
                  std::optional<std::int64_t> lifetime_ms) {
   require_long_term_key(caller, "make an access key");
   const std::optional<std::int64_t> expires_ms = expiry_for(session, caller, lifetime_ms);
-  if (std::ssize(list_keys(session, user)) >= limits::keys_per_user) {
-    refuse("{} has {} access keys, which is the limit. Delete one first: nilas key delete KEY_ID", user.name,
-           limits::keys_per_user);
-  }
+  check_room_for_key(session, user);
   KeyPair key = KeyPair::random();
   KeyInfo info = add_key(session, master, user, key, expires_ms);
   return {std::move(info), std::move(key.secret)};

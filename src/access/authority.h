@@ -11,6 +11,9 @@ bool acts_as(const Caller& caller, std::string_view user_name);
 /// `action` completes "Only an admin may ...".
 void require_self_or_admin(const Caller& caller, std::string_view user_name, std::string_view action);
 
+/// Throws `invalid` when the user has as many as it may.
+void check_room_for_key(sql::Session& session, const Principal& user);
+
 struct NewKey {
   KeyInfo info;
   std::string secret;

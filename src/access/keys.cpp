@@ -17,11 +17,12 @@ namespace {
 constexpr std::size_t shortest_secret_bytes = 8;
 constexpr std::size_t longest_key_bytes = 128;
 constexpr std::string_view select_keys =
-    "SELECT k.id, p.name, k.created_ms, k.expires_ms, k.last_used_ms "
+    "SELECT k.id, p.name, k.created_ms, k.expires_ms, k.last_used_ms, k.heirs_expire_ms "
     "FROM access_keys k JOIN principals p ON p.id = k.principal ";
 
 KeyInfo read_key(sql::Row& row) {
-  return {row.text(), row.text(), row.integer(), row.optional_integer(), row.optional_integer()};
+  return {
+      row.text(), row.text(), row.integer(), row.optional_integer(), row.optional_integer(), row.optional_integer()};
 }
 
 Principal ensure_principal(sql::Session& session, PrincipalKind kind, std::string_view name) {
@@ -34,6 +35,11 @@ KeyPair KeyPair::random() {
   std::string id = "NILAS" + to_hex(random_bytes(8)).substr(1);
   std::ranges::transform(id, id.begin(), [](unsigned char c) { return std::toupper(c); });
   return {std::move(id), to_hex(random_bytes(20))};
+}
+
+std::optional<std::int64_t> KeyInfo::bound_for_heirs() const {
+  if (!heirs_expire_ms) return expires_ms;
+  return heirs_expire_ms == never_ms ? std::nullopt : heirs_expire_ms;
 }
 
 void check_key(const KeyPair& key) {
@@ -52,10 +58,15 @@ void check_key(const KeyPair& key) {
 }
 
 KeyInfo add_key(sql::Session& session, const MasterKey& master, const Principal& user, const KeyPair& key,
-                std::optional<std::int64_t> expires_ms) {
-  KeyInfo info{.id = key.id, .user_name = user.name, .created_ms = now_ms(), .expires_ms = expires_ms};
-  session.execute("INSERT INTO access_keys VALUES (?1, ?2, ?3, ?4, ?5, NULL)",
-                  {key.id, user.id, sql::Blob{master.seal(key.secret, key.id)}, info.created_ms, expires_ms});
+                std::optional<std::int64_t> expires_ms, std::optional<std::int64_t> heirs_expire_ms) {
+  KeyInfo info{.id = key.id,
+               .user_name = user.name,
+               .created_ms = now_ms(),
+               .expires_ms = expires_ms,
+               .heirs_expire_ms = heirs_expire_ms};
+  session.execute(
+      "INSERT INTO access_keys VALUES (?1, ?2, ?3, ?4, ?5, NULL, ?6)",
+      {key.id, user.id, sql::Blob{master.seal(key.secret, key.id)}, info.created_ms, expires_ms, heirs_expire_ms});
   return info;
 }
 

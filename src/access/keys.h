@@ -13,6 +13,8 @@ struct KeyPair {
   bool operator==(const KeyPair&) const = default;
 };
 
+inline constexpr std::int64_t never_ms = INT64_MAX;
+
 /// A key without its secret.
 struct KeyInfo {
   std::string id;
@@ -20,13 +22,18 @@ struct KeyInfo {
   std::int64_t created_ms = 0;
   std::optional<std::int64_t> expires_ms;
   std::optional<std::int64_t> last_used_ms;
+  /// Set for one that a sign-in link gave. The keys that it makes may outlive it until then, or for ever at `never_ms`.
+  std::optional<std::int64_t> heirs_expire_ms;
+
+  /// When a key that this one makes must expire at the latest.
+  [[nodiscard]] std::optional<std::int64_t> bound_for_heirs() const;
 };
 
 /// Throws `invalid` for a key that no client could sign with, or a guessable secret.
 void check_key(const KeyPair& key);
 
 KeyInfo add_key(sql::Session& session, const MasterKey& master, const Principal& user, const KeyPair& key,
-                std::optional<std::int64_t> expires_ms);
+                std::optional<std::int64_t> expires_ms, std::optional<std::int64_t> heirs_expire_ms = {});
 std::optional<KeyInfo> find_key_info(sql::Session& session, std::string_view id);
 std::vector<KeyInfo> list_keys(sql::Session& session, const Principal& user);
 /// Throws `invalid` rather than delete the last lasting key of the last admin.

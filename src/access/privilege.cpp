@@ -10,21 +10,27 @@
 namespace nilas::access {
 namespace {
 
-constexpr std::array<std::string_view, 9> names{"describe",         "select",       "update",      "alter", "drop",
-                                                "create-namespace", "create-table", "create-view", "grant"};
+constexpr std::array<std::string_view, 9> privilege_names{
+    "describe", "select", "update", "alter", "drop", "create-namespace", "create-table", "create-view", "grant"};
 
 }  // namespace
 
 std::vector<Privilege> Privileges::list() const {
   std::vector<Privilege> privileges;
-  for (std::size_t i = 0; i < names.size(); ++i) {
+  for (std::size_t i = 0; i < privilege_names.size(); ++i) {
     if (has(static_cast<Privilege>(i))) privileges.push_back(static_cast<Privilege>(i));
   }
   return privileges;
 }
 
+std::vector<std::string> Privileges::names() const {
+  std::vector<std::string> spelled;
+  for (const Privilege privilege : list()) spelled.emplace_back(name_of(privilege));
+  return spelled;
+}
+
 std::string_view name_of(Privilege privilege) {
-  return names.at(std::to_underlying(privilege));
+  return privilege_names.at(std::to_underlying(privilege));
 }
 
 Privileges parse_privileges(std::string_view name) {
@@ -33,11 +39,11 @@ Privileges parse_privileges(std::string_view name) {
   if (spelled == "reader" || spelled == "data-reader") return reader;
   if (spelled == "editor" || spelled == "data-editor") return editor;
   if (spelled == "all") return all_privileges;
-  const auto* found = std::ranges::find(names, spelled);
-  if (found == names.end()) {
-    refuse("'{}' is not a privilege. Use reader, editor, all, or one of: {}", name, fmt::join(names, ", "));
+  const auto* found = std::ranges::find(privilege_names, spelled);
+  if (found == privilege_names.end()) {
+    refuse("'{}' is not a privilege. Use reader, editor, all, or one of: {}", name, fmt::join(privilege_names, ", "));
   }
-  return {static_cast<Privilege>(found - names.begin())};
+  return {static_cast<Privilege>(found - privilege_names.begin())};
 }
 
 }  // namespace nilas::access

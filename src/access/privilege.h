@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -36,6 +37,7 @@ class Privileges {
   constexpr Privileges operator&(Privileges other) const { return from_bits(bits_ & other.bits_); }
   bool operator==(const Privileges&) const = default;
   [[nodiscard]] std::vector<Privilege> list() const;
+  [[nodiscard]] std::vector<std::string> names() const;
 
  private:
   static constexpr Privileges from_bits(std::uint32_t bits) {

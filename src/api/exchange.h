@@ -13,6 +13,7 @@ class CommitLine;
 namespace nilas::maintenance {
 class Scheduler;
 class Traffic;
+class Worker;
 }  // namespace nilas::maintenance
 
 namespace nilas::api {
@@ -36,6 +37,7 @@ struct Services {
   access::Directory& directory;
   maintenance::Scheduler& scheduler;
   maintenance::Traffic& traffic;
+  const maintenance::Worker& worker;
   Metrics& metrics;
   Settings settings;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "access/sigv4.h"
+#include "api/console.h"
 #include "api/route_list.h"
 #include "api/s3/protocol.h"
 #include "api/sts/protocol.h"
@@ -59,6 +60,9 @@ http::Response FrontDoor::dispatch(Exchange exchange) const {
     const bool is_oauth = segments.size() > 1 && segments[1] == "oauth";
     return dispatchers_.at(is_oauth ? "oauth" : "iceberg").serve(std::move(exchange), segments);
   }
+  if (exchange.request.path == "/nilas/v1/sign-in")
+    return dispatchers_.at("sign-in").serve(std::move(exchange), segments);
+  if (std::optional<http::Response> page = console_file(exchange.request)) return std::move(*page);
   if (first == "nilas" || first == "metrics") return dispatchers_.at(first).serve(std::move(exchange), segments);
   if (sts::is_addressed(exchange.request)) return dispatchers_.at("sts").serve(std::move(exchange), segments);
   return s3::serve(std::move(exchange));

@@ -17,6 +17,7 @@ std::vector<NamedProtocol> dispatched_protocols() {
   protocols.emplace_back("sts", sts::protocol());
   protocols.emplace_back("s3tables", s3tables::protocol());
   protocols.emplace_back("nilas", admin::protocol());
+  protocols.emplace_back("sign-in", admin::sign_in_protocol());
   protocols.emplace_back("metrics", metrics_protocol());
   return protocols;
 }

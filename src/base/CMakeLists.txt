@@ -6,3 +6,4 @@ find_package(OpenSSL REQUIRED GLOBAL)
 find_package(ZLIB REQUIRED)
 
 nilas_layer(base PUBLIC Boost::json fmt::fmt PRIVATE AWS::aws-checksums Boost::url OpenSSL::Crypto ZLIB::ZLIB)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS NILAS_VERSION="${PROJECT_VERSION}")

@@ -46,12 +46,16 @@ inline constexpr std::size_t tags = 50;
 inline constexpr std::int64_t control_page_items = 1000;
 inline constexpr std::int64_t run_wait_seconds = 10;
 inline constexpr std::size_t maintenance_runs = 256;
+inline constexpr std::int64_t preview_rows = 1000;
+inline constexpr std::size_t preview_value_bytes = kib;
+inline constexpr std::int64_t listed_files = 100'000;
 inline constexpr std::size_t metadata_bytes = 256 * mib;
 inline constexpr std::size_t manifest_file_bytes = 256 * mib;
 inline constexpr std::size_t metadata_cache_bytes = 96 * mib;
 
 // Access.
 inline constexpr std::int64_t keys_per_user = 32;
+inline constexpr std::int64_t link_seconds = 604'800;
 inline constexpr std::int64_t audit_entries_per_kind = 500'000;
 inline constexpr std::size_t audit_field_bytes = 512;
 

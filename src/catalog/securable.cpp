@@ -56,10 +56,12 @@ std::optional<Securable> find_securable_by_id(sql::Session& session, std::string
                      [](sql::Row& row) { return Securable{{row.text(), row.text()}, "bucket"}; });
 }
 
+void check_kind(std::string_view kind) {
+  if (!std::ranges::contains(kinds, kind)) refuse("The kind must be bucket, namespace, table or view, not '{}'", kind);
+}
+
 Securable get_securable(sql::Session& session, std::string_view name, std::optional<std::string_view> kind) {
-  if (kind && !std::ranges::contains(kinds, *kind)) {
-    refuse("The kind must be bucket, namespace, table or view, not '{}'", *kind);
-  }
+  if (kind) check_kind(*kind);
   std::vector<Securable> found = all_named(session, trim(name));
   if (kind) std::erase_if(found, [&](const Securable& each) { return each.kind != *kind; });
   if (found.empty()) {

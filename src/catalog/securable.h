@@ -18,6 +18,9 @@ struct Securable {
 
 std::optional<Securable> find_securable_by_id(sql::Session& session, std::string_view id);
 
+/// Throws `invalid` unless it is one that a `Securable` can have.
+void check_kind(std::string_view kind);
+
 /// `name` is BUCKET[.NAMESPACE[.TABLE]], or an id. `kind` may be left out unless a namespace and a table or view share
 /// the name. Throws `not_found` or `invalid`.
 Securable get_securable(sql::Session& session, std::string_view name, std::optional<std::string_view> kind);

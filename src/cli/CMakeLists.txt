@@ -2,7 +2,8 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(CURL REQUIRED)
 
 nilas_layer(cli PUBLIC nilas_api PRIVATE CLI11::CLI11 CURL::libcurl)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS NILAS_VERSION="${PROJECT_VERSION}")
+# Its parser takes long to compile.
+set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(nilas main.cpp)
 target_link_libraries(nilas PRIVATE nilas_cli)

@@ -19,5 +19,6 @@ CommandGroup restore_commands();
 CommandGroup bucket_maintenance_commands();
 CommandGroup table_maintenance_commands();
 CommandGroup run_commands();
+CommandGroup table_contents_commands();
 
 }  // namespace nilas::cli

@@ -1,6 +1,7 @@
 #include "cli/client.h"
 
 #include <array>
+#include <filesystem>
 #include <fstream>
 
 #include <curl/curl.h>
@@ -91,6 +92,14 @@ json::object read_reply(const Connection& server, long status, const std::string
        trim(text).substr(0, excerpt_bytes));
 }
 
+/// The library's own default lies in the folder where it was installed for the build.
+const char* system_authorities() {
+  for (const char* file : {"/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+    if (std::filesystem::exists(file)) return file;
+  }
+  return "/etc/ssl/certs/ca-certificates.crt";
+}
+
 }  // namespace
 
 Client::Client(const Arguments& arguments)
@@ -108,8 +117,8 @@ Client::Client(const Arguments& arguments)
   if (is_local) set(curl, CURLOPT_NOPROXY, "*");
   if (!connection_.certificate_file.empty()) {
     trust_only(curl, connection_.certificate_file);
-  } else if (!connection_.ca_bundle.empty()) {
-    set(curl, CURLOPT_CAINFO, connection_.ca_bundle.c_str());
+  } else {
+    set(curl, CURLOPT_CAINFO, connection_.ca_bundle.empty() ? system_authorities() : connection_.ca_bundle.c_str());
   }
 }
 

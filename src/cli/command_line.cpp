@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/version.h"
 
 namespace nilas::cli {
 namespace {
@@ -65,7 +66,7 @@ std::optional<std::string> environment(const char* name) {
 int run_command_line(std::span<const CommandGroup> groups, int argc, char** argv) {
   CLI::App app("Nilas, a self-hosted table store for Apache Iceberg.", "nilas");
   app.get_formatter()->enable_footer_formatting(false);
-  app.set_version_flag("--version", "nilas " NILAS_VERSION);
+  app.set_version_flag("--version", fmt::format("nilas {}", version()));
   app.require_subcommand(1);
   app.failure_message(usage_failure);
   for (const CommandGroup& group : groups) {

@@ -2,17 +2,13 @@
 
 #include <filesystem>
 
-#include <fmt/format.h>
-
-#include "api/exchange.h"
-#include "base/text.h"
+#include "api/admin/connect_settings.h"
+#include "base/error.h"
 #include "cli/client.h"
 #include "cli/output.h"
 
 namespace nilas::cli {
 namespace {
-
-const std::string region(api::default_region);
 
 /// --bucket, else `lake`, else the only one that the caller can see. The server confirms it, and the key too.
 std::string chosen_bucket(Client& client, const Arguments& arguments) {
@@ -30,130 +26,35 @@ std::string trusted_file(const Connection& server) {
   return file.empty() || !server.endpoint.starts_with("https:") ? "" : std::filesystem::absolute(file).string();
 }
 
-/// Adds the key, as the properties PREFIXaccess-key-id and so on.
-void add_key(Parameters& settings, const std::string& prefix, const Connection& server) {
-  settings.emplace_back(prefix + "access-key-id", server.key.id);
-  settings.emplace_back(prefix + "secret-access-key", server.key.secret);
-  if (!server.session_token.empty()) settings.emplace_back(prefix + "session-token", server.session_token);
+using api::admin::ConnectSettings;
+using api::admin::ConnectTarget;
+
+ConnectTarget target_of(const Connection& server) {
+  return {server.endpoint, server.key, server.session_token, trusted_file(server)};
 }
 
-void print_settings(const Arguments& arguments, const Parameters& settings, const std::string& text) {
+void print_settings(const Arguments& arguments, const ConnectSettings& settings) {
   if (arguments.has("--json")) {
-    print_result(arguments, to_json(StringMap(settings.begin(), settings.end())), "");
+    print_result(arguments, to_json(StringMap(settings.values.begin(), settings.values.end())), "");
   } else {
-    print_verbatim(text);
+    print_verbatim(settings.text);
   }
 }
 
-/// `text` with each `special` written twice.
-std::string doubled(std::string_view text, char special) {
-  std::string result;
-  for (const char c : text) result.append(c == special ? 2 : 1, c);
-  return result;
-}
-
-void connect_spark(const Arguments& arguments) {
+template <ConnectSettings (*Settings)(const ConnectTarget&)>
+void connect_engine(const Arguments& arguments) {
   Client client(arguments);
-  const Connection& server = client.connection();
-  const std::string bucket = chosen_bucket(client, arguments);
-  const std::string catalog = "spark.sql.catalog." + bucket;
-  Parameters settings{{"spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"},
-                      {"spark.sql.defaultCatalog", bucket},
-                      {catalog, "org.apache.iceberg.spark.SparkCatalog"},
-                      {catalog + ".type", "rest"},
-                      {catalog + ".uri", server.endpoint + "/iceberg"},
-                      {catalog + ".warehouse", bucket},
-                      {catalog + ".rest.auth.type", "sigv4"},
-                      {catalog + ".rest.signing-name", "s3tables"},
-                      {catalog + ".rest.signing-region", region}};
-  add_key(settings, catalog + ".rest.", server);
-  if (client.find(target("/v1", {bucket, "namespaces", "default"}))) {
-    settings.emplace_back(catalog + ".default-namespace", "default");
-  }
-  std::string text =
-      "# For spark-sql, pyspark or spark-submit --properties-file. Keep it private: it holds a secret key.\n"
-      "# Spark also needs the jars iceberg-spark-runtime and iceberg-aws-bundle.\n";
-  if (const std::string file = trusted_file(server); !file.empty()) {
-    text += fmt::format("# Java must trust {}: add it to the trust store with keytool -importcert.\n",
-                        doubled(printable(file), '\\'));
-  }
-  for (const auto& [name, value] : settings) text += fmt::format("{}={}\n", name, doubled(value, '\\'));
-  print_settings(arguments, settings, text);
-}
-
-// PyIceberg and DuckDB sign in by OAuth2 where they can, which takes no further package. A temporary key can only sign.
-
-void connect_pyiceberg(const Arguments& arguments) {
-  Client client(arguments);
-  const Connection& server = client.connection();
-  const std::string bucket = chosen_bucket(client, arguments);
-  Parameters settings{{"type", "rest"}, {"uri", server.endpoint + "/iceberg"}, {"warehouse", bucket}};
-  if (server.session_token.empty()) {
-    settings.emplace_back("credential", server.key.id + ':' + server.key.secret);
-    settings.emplace_back("oauth2-server-uri", server.endpoint + "/iceberg/v1/oauth/tokens");
-  } else {
-    settings.append_range(
-        Parameters{{"rest.sigv4-enabled", "true"}, {"rest.signing-name", "s3tables"}, {"rest.signing-region", region}});
-    add_key(settings, "client.", server);
-  }
-  // A JSON string is also one in YAML.
-  const auto quoted = [](const std::string& value) { return to_text(json::value(value)); };
-  std::string text = fmt::format(
-      "# Save as .pyiceberg.yaml in the working or home folder. Keep it private: it holds a secret key.\n"
-      "default-catalog: {0}\ncatalog:\n  {0}:\n",
-      quoted(bucket));
-  for (const auto& [name, value] : settings) text += fmt::format("    {}: {}\n", name, quoted(value));
-  if (const std::string file = trusted_file(server); !file.empty()) {
-    text += fmt::format(
-        "    # PyArrow reads the files, and needs this in SSL_CERT_FILE too.\n    ssl:\n      cabundle: {}\n",
-        quoted(file));
-  }
-  print_settings(arguments, settings, text);
-}
-
-void connect_duckdb(const Arguments& arguments) {
-  Client client(arguments);
-  const Connection& server = client.connection();
-  const std::string bucket = chosen_bucket(client, arguments);
-  const auto quoted = [](std::string_view value) { return '\'' + doubled(value, '\'') + '\''; };
-  std::string text =
-      "-- For duckdb -init FILE. Keep it private: it holds a secret key.\n"
-      "INSTALL iceberg;\nINSTALL httpfs;\nLOAD iceberg;\nLOAD httpfs;\n";
-  if (const std::string file = trusted_file(server); !file.empty()) {
-    text += fmt::format("SET ca_cert_file = {};\n", quoted(file));
-  }
-  std::string sign_in = fmt::format("CLIENT_ID {}, CLIENT_SECRET {},\n  OAUTH2_SERVER_URI {}", quoted(server.key.id),
-                                    quoted(server.key.secret), quoted(server.endpoint + "/iceberg/v1/oauth/tokens"));
-  if (!server.session_token.empty()) {
-    text += fmt::format(
-        "CREATE OR REPLACE SECRET nilas (\n  TYPE s3, KEY_ID {}, SECRET {}, SESSION_TOKEN {},\n"
-        "  REGION '{}', SCOPE 's3://{}/', ENDPOINT {}, URL_STYLE 'path', USE_SSL {});\n",
-        quoted(server.key.id), quoted(server.key.secret), quoted(server.session_token), region, bucket,
-        quoted(server.endpoint.substr(server.endpoint.find("//") + 2)), server.endpoint.starts_with("https:"));
-    sign_in =
-        fmt::format("AUTHORIZATION_TYPE 'sigv4', SECRET 'nilas', SIGV4_SERVICE 's3tables', SIGV4_REGION '{}'", region);
-  }
-  text += fmt::format("ATTACH '{0}' AS \"{0}\" (\n  TYPE iceberg, ENDPOINT {1},\n  {2});\n", bucket,
-                      quoted(server.endpoint + "/iceberg"), sign_in);
-  print_settings(arguments, {{"sql", text}}, text);
+  ConnectTarget server = target_of(client.connection());
+  server.bucket = chosen_bucket(client, arguments);
+  server.has_default_namespace = client.find(target("/v1", {server.bucket, "namespaces", "default"})).has_value();
+  print_settings(arguments, Settings(server));
 }
 
 void connect_env(const Arguments& arguments) {
   Client client(arguments);
-  const Connection& server = client.connection();
   // Proves the key, which need not see any bucket.
   client.find("/v1/config");
-  Parameters settings{{"NILAS_ENDPOINT", server.endpoint},
-                      {"AWS_ENDPOINT_URL", server.endpoint},
-                      {"AWS_REGION", region},
-                      {"AWS_DEFAULT_REGION", region},
-                      {"AWS_ACCESS_KEY_ID", server.key.id},
-                      {"AWS_SECRET_ACCESS_KEY", server.key.secret}};
-  if (!server.session_token.empty()) settings.emplace_back("AWS_SESSION_TOKEN", server.session_token);
-  if (const std::string file = trusted_file(server); !file.empty()) settings.emplace_back("AWS_CA_BUNDLE", file);
-  std::string text = server.session_token.empty() ? "unset AWS_SESSION_TOKEN\n" : "";
-  for (const auto& [name, value] : settings) text += fmt::format("export {}={}\n", name, shell_word(value));
-  print_settings(arguments, settings, text);
+  print_settings(arguments, api::admin::shell_settings(target_of(client.connection())));
 }
 
 }  // namespace
@@ -164,11 +65,12 @@ CommandGroup connect_commands() {
   return {"connect",
           "Print an engine's settings, with your key in them",
           {{"spark", "A properties file whose catalog is named after the bucket and is the default one", options,
-            "nilas connect spark > nilas.properties\nnilas connect spark --bucket archive", connect_spark},
+            "nilas connect spark > nilas.properties\nnilas connect spark --bucket archive",
+            connect_engine<api::admin::spark_settings>},
            {"pyiceberg", "A .pyiceberg.yaml whose catalog is named after the bucket", options,
-            "nilas connect pyiceberg > .pyiceberg.yaml", connect_pyiceberg},
+            "nilas connect pyiceberg > .pyiceberg.yaml", connect_engine<api::admin::pyiceberg_settings>},
            {"duckdb", "SQL that attaches the bucket under its own name", options,
-            "nilas connect duckdb > nilas.sql && duckdb -init nilas.sql", connect_duckdb},
+            "nilas connect duckdb > nilas.sql && duckdb -init nilas.sql", connect_engine<api::admin::duckdb_settings>},
            {"env", "Shell variables for this command, the AWS command line and the AWS SDKs", client_options(),
             "eval \"$(nilas connect env)\" && aws s3tables list-table-buckets", connect_env}}};
 }

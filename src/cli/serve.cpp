@@ -92,6 +92,7 @@ void print_how_to_connect(const storage::Folder& data, std::string_view endpoint
       "  Iceberg catalog  {0}/iceberg\n"
       "  Data directory   {1}\n"
       "  Admin key        {1}/{2}\n"
+      "For the web console: nilas console\n"
       "For an engine's settings: nilas connect spark|pyiceberg|duckdb\n",
       endpoint, data.path(), storage::admin_key_name);
   static_cast<void>(std::fflush(stdout));
@@ -133,7 +134,7 @@ void serve(const Arguments& arguments) {
   maintenance::Scheduler scheduler(catalog, worker, traffic);
   api::Metrics metrics;
   catalog::CommitLine commits;
-  api::Services services{catalog, commits, stores.directory, scheduler, traffic, metrics, std::move(settings)};
+  api::Services services{catalog, commits, stores.directory, scheduler, traffic, worker, metrics, std::move(settings)};
   api::FrontDoor front_door(services);
   const maintenance::Housekeeper housekeeper(catalog);
   const http::Server server(listener, tls.get(), [&](http::Request& request) { return front_door.serve(request); });

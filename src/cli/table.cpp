@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "api/admin/names.h"
+#include "api/admin/table_description.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/catalog_commands.h"
@@ -45,7 +46,7 @@ void create_table(const Arguments& arguments) {
       {"properties", to_json(properties)}};
   const json::object reply = Client(arguments).call("POST", tables_path(table), request);
   json::object created{{"name", table.spelled()}, {"location", reply.at("metadata").at("location")}};
-  describe_metadata(created, reply.at("metadata"));
+  api::admin::describe_metadata(created, iceberg::parse_table_metadata(reply.at("metadata")));
   print_result(arguments, created, fmt::format("Created the table {}.", table.spelled()));
 }
 
@@ -73,9 +74,9 @@ void show_table(const Arguments& arguments) {
   table["location"] = row.at("warehouseLocation");
   table["metadataLocation"] = row["metadataLocation"];
   // The rest takes `select`, and a table that has metadata.
-  if (const auto loaded = client.find(target(tables_path(name), {name.name}))) {
-    table["metadataLocation"] = loaded->at("metadata-location");
-    describe_metadata(table, loaded->at("metadata"));
+  for (const auto& [field, value] :
+       client.find(target("/nilas/v1/tables", {name.spelled()})).value_or(json::object())) {
+    table[field] = value;
   }
   print_table_description(arguments, table);
 }

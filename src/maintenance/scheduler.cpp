@@ -88,11 +88,11 @@ std::optional<Run> Scheduler::find_run(std::string_view id, std::int64_t wait_ms
   return run ? run : find_past_run(catalog_, id);
 }
 
-std::vector<Run> Scheduler::current_runs(std::string_view table_id) {
+std::vector<Run> Scheduler::current_runs(std::optional<std::string_view> table_id) {
   const std::scoped_lock lock(mutex_);
   std::vector<Run> runs;
   for (const Slot& slot : slots_) {
-    if (slot.run.table_id == table_id && !slot.run.ended()) runs.push_back(slot.run);
+    if ((!table_id || slot.run.table_id == table_id) && !slot.run.ended()) runs.push_back(slot.run);
   }
   return runs;
 }

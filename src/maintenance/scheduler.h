@@ -26,8 +26,8 @@ class Scheduler {
   Run request(const access::Origin& origin, const catalog::Entry& table, JobKind kind, bool dry_run);
   /// A run, queued, under way or past, as it is when it ends or after `wait_ms`, whichever comes first.
   std::optional<Run> find_run(std::string_view id, std::int64_t wait_ms = 0);
-  /// Those that are queued or under way.
-  std::vector<Run> current_runs(std::string_view table_id);
+  /// Those that are queued or under way, on one table or on all.
+  std::vector<Run> current_runs(std::optional<std::string_view> table_id);
 
  private:
   struct Slot {

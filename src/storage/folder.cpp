@@ -16,7 +16,7 @@ namespace {
 
 constexpr mode_t file_mode = 0600;
 constexpr mode_t folder_mode = 0700;
-constexpr std::int64_t flush_every_bytes = 8 * limits::mib;
+constexpr std::int64_t flush_every_bytes = 2 * limits::mib;
 
 [[noreturn]] void fail_with(const std::error_code& error, std::string_view action, std::string_view subject) {
   errno = error.value();
@@ -36,8 +36,11 @@ void each_name(const std::string& root, const std::string& folder, const std::fu
 void File::append(std::string_view bytes) {
   write(size_, bytes);
   size_ += std::ssize(bytes);
-  // Starts the disk on a large file early, so that the closing sync is short and holds up nobody else's.
+  // A large file goes to the disk a piece at a time, so that nobody else's sync waits behind much of it.
   if (size_ - flushed_ >= flush_every_bytes) {
+    // A failure is reported once, and so must not be left for the closing sync to find.
+    if (flushed_ > 0 && ::sync_file_range(descriptor_.get(), 0, flushed_, SYNC_FILE_RANGE_WAIT_BEFORE) != 0)
+      fail_errno("write", name_);
     start_sync(flushed_, size_ - flushed_);
     flushed_ = size_;
   }
@@ -90,6 +93,10 @@ void File::sync_contents() {
 
 void File::start_sync(std::int64_t offset, std::int64_t length) {
   ::sync_file_range(descriptor_.get(), offset, length, SYNC_FILE_RANGE_WRITE);
+}
+
+void File::discard_start(std::int64_t length) {
+  ::fallocate(descriptor_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, length);
 }
 
 void File::leave_cache() {

@@ -32,6 +32,8 @@ class File {
   void sync_contents();
   /// Has the disk begin on these bytes, and promises nothing.
   void start_sync(std::int64_t offset, std::int64_t length);
+  /// Gives back the room of the first bytes, if the file system can. They may read as zeros from then on.
+  void discard_start(std::int64_t length);
   /// Lets the system use the memory of what is synced for something else.
   void leave_cache();
   /// Takes a lock that lasts as long as this file is open. False when another process holds it.

@@ -131,9 +131,17 @@ CREATE TABLE access_keys (
   sealed_secret BLOB NOT NULL,  -- Encrypted under the master key.
   created_ms BIGINT NOT NULL,
   expires_ms BIGINT,
-  last_used_ms BIGINT
+  last_used_ms BIGINT,
+  heirs_expire_ms BIGINT  -- For one that a sign-in link gave: when the keys that it makes must expire at the latest.
 ) WITHOUT ROWID;
 CREATE INDEX access_keys_by_principal ON access_keys (principal);
+
+CREATE TABLE sign_in_links (
+  code_sha256 TEXT PRIMARY KEY,
+  principal TEXT NOT NULL,
+  issuing_key TEXT NOT NULL,
+  expires_ms BIGINT NOT NULL
+) WITHOUT ROWID;
 
 CREATE TABLE grants (
   principal TEXT NOT NULL,
@@ -146,7 +154,7 @@ CREATE INDEX grants_by_resource ON grants (resource);
 -- One row, from the first start.
 CREATE TABLE installation (
   master_key_check TEXT NOT NULL,
-  access_revision BIGINT NOT NULL  -- Grows with each change to the four tables above.
+  access_revision BIGINT NOT NULL  -- Grows with each change to principals, memberships, keys and grants.
 );
 
 CREATE TABLE audit (

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "storage/local_object_store.h"
 #include "worker/carry_over.h"
+#include "worker/preview.h"
 #include "worker/rewrite.h"
 
 namespace nilas::worker {
@@ -41,18 +42,25 @@ void keep_freed_memory(const Budget& budget) {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
-protocol::GroupEnded work_on(const Context& context, const Layout& layout, const protocol::Request& request,
+bool is_rewrite(const protocol::Request& request) {
+  return request.task != protocol::Task::carry_over && request.task != protocol::Task::preview;
+}
+
+protocol::GroupEnded work_on(const Context& context, const Layout& layout, protocol::Request& request,
                              const protocol::Group& group) {
-  const bool is_rewrite = request.task != protocol::Task::carry_over;
   std::optional<Inputs> inputs;
   try {
     inputs.emplace(context, group);
-    is_rewrite ? rewrite(*inputs, layout, request) : carry_over(*inputs, layout);
+    switch (request.task) {
+      case protocol::Task::carry_over: carry_over(*inputs, layout); break;
+      case protocol::Task::preview: preview(*inputs, request.rows); break;
+      default: rewrite(*inputs, layout, request);
+    }
     return {};
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::unsupported) throw;
     protocol::GroupEnded ended{error.what()};
-    if (is_rewrite && inputs) ended.unfit_inputs = inputs->find_unfit(layout.leaves);
+    if (is_rewrite(request) && inputs) ended.unfit_inputs = inputs->find_unfit(layout.leaves);
     if (ended.unfit_inputs.size() > 1) {
       *ended.left_alone += fmt::format(" In all, {} files of its partition cannot.", ended.unfit_inputs.size());
     }
@@ -61,15 +69,15 @@ protocol::GroupEnded work_on(const Context& context, const Layout& layout, const
 }
 
 void work(const std::string& scratch_folder) {
-  const protocol::Request request =
+  protocol::Request request =
       protocol::decode_request(storage::Folder(scratch_folder).read_file(protocol::request_file).value_or(""));
-  const bool is_rewrite = request.task != protocol::Task::carry_over;
-  if (is_rewrite) give_way();
+  if (is_rewrite(request)) give_way();
   storage::LocalObjectStore store{storage::Folder(request.storage_folder)};
   const Context context{store, scratch_folder, iceberg::parse_table_metadata(parse_json(request.table, "The table")),
                         budget_for(request.memory_bytes)};
   keep_freed_memory(context.budget);
-  const Layout layout(context.table, is_rewrite ? iceberg::FileContent::data : iceberg::FileContent::position_deletes);
+  const Layout layout(context.table,
+                      is_rewrite(request) ? iceberg::FileContent::data : iceberg::FileContent::position_deletes);
 
   for (const protocol::Group& group : request.groups) report(work_on(context, layout, request, group));
 }

@@ -104,6 +104,18 @@ GRANT = {"privilege": "reader", "on": "lake.{ns}", "to": "{user.name}"}
 TRASHED = "/trash/{dropped.metadata[table-uuid]}"
 SPELLED = "/tables/lake.{table.namespace}.t"
 NILAS = {
+    "ListResources": Row(STRANGER, "GET", "/resources?search={ns}"),
+    "GetResource": Row(READER, "GET", "/resources/lake.{ns}"),
+    "GetConnectSettings": Row(READER, "GET", "/buckets/lake/connect"),
+    "GetStatus": Row(STRANGER, "GET", "/status"),
+    "DescribeTable": Row(READER, "GET", SPELLED),
+    "DescribeView": Row(READER, "GET", "/views/lake.{ns}.{view}"),
+    "GetHistory": Row(READER, "GET", SPELLED + "/history"),
+    "RollBack": Row(EDITOR, "POST", SPELLED + "/rollback", {"to": "main"}),
+    "ListFiles": Row(READER, "GET", SPELLED + "/files"),
+    "GetSpace": Row(READER, "GET", SPELLED + "/space"),
+    "PreviewRows": Row(READER, "GET", "/tables/lake.{empty_table.namespace}.empty/rows"),
+    "CreateLink": Row(ADMIN, "POST", "/links", {"user": "{user.name}"}),
     "CheckData": Row(ADMIN, "GET", "/check"),
     "ListRoutes": Row(STRANGER, "GET", "/routes"),
     "WhoAmI": Row(STRANGER, "GET", "/whoami"),
@@ -212,5 +224,6 @@ PROTOCOLS = {
     "sts": ("", "sts", STS),
     "s3tables": ("", "s3tables", S3TABLES),
     "nilas": ("/nilas/v1", "s3tables", NILAS),
+    "sign-in": ("/nilas/v1", "s3tables", {"RedeemLink": Row(STRANGER, "POST", "/sign-in", {"code": "{link_code}"})}),
     "metrics": ("", "s3tables", {"GetMetrics": Row(STRANGER, "GET", "/metrics")}),
 }

@@ -92,5 +92,5 @@ def test_the_openapi_file_has_every_route_of_its_own(served):
             method = found[1].upper()
         elif found := re.fullmatch(r"      operationId: (\w+)", line):
             described.append((path, method, found[1]))
-    own = [(route["path"], route["method"], route["action"]) for route in served if route["protocol"] == "nilas"]
+    own = [(route["path"], route["method"], route["action"]) for route in served if route["path"].startswith("/nilas")]
     assert sorted(described) == sorted(own)

@@ -23,6 +23,7 @@ class Team:
 
     def __init__(self, server):
         self.administration, self.catalog, self.s3 = Administration(server), Catalog(server), s3_client(server)
+        self.server = server
         self.s3tables = s3tables_client(server)
         self.users = {name: self.administration.create_user() for name in ("editor", "reader", "stranger")}
         self.share("lake")
@@ -63,6 +64,17 @@ class World:
         table = self._catalog.create_table(self.ns, "t")
         self._catalog.call("POST", table.path, prepare_append(table).upload(self._team.s3).change())
         return table
+
+    @cached_property
+    def empty_table(self):
+        return self._catalog.create_table(self.ns, "empty")
+
+    @property
+    def link_code(self):
+        """Of a link that the caller made for itself, if it can."""
+        if self.caller.session_token or not self.caller.access_key_id:
+            return "made-up"
+        return Administration(self._team.server, self.caller).call("POST", "/links", {})["url"].split("=")[1]
 
     @cached_property
     def plan(self):

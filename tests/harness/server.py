@@ -46,6 +46,7 @@ class Server:
         self.flags = [*flags, *(("--tls-cert", str(tls.chain), "--tls-key", str(tls.key)) if tls else ())]
         # A command that ends by executing its arguments, to run the server in.
         self.launcher: list[str] = []
+        self.program = NILAS
         self.env = dict(env or {})
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -87,7 +88,7 @@ class Server:
         """Returns once the server is ready. The port and the data are the same at each start."""
         assert not self._process, "the server is running already"
         place = ["--data", str(self.data), "--listen", f"127.0.0.1:{self.port}"]
-        command = [*self.launcher, str(NILAS), "serve", *place, *self.flags]
+        command = [*self.launcher, str(self.program), "serve", *place, *self.flags]
         admin = {
             "NILAS_ADMIN_ACCESS_KEY_ID": self.admin.access_key_id,
             "NILAS_ADMIN_SECRET_ACCESS_KEY": self.admin.secret_access_key,
@@ -126,7 +127,7 @@ class Server:
     ) -> subprocess.CompletedProcess[str]:
         """Runs `nilas ARGUMENT...` against this server. With `check`, a failure raises with its message."""
         result = subprocess.run(
-            [str(NILAS), *arguments],
+            [str(self.program), *arguments],
             env=os.environ | self.client_environment(credentials),
             input=stdin,
             capture_output=True,

@@ -16,12 +16,6 @@ using access::Privilege;
 using access::Privileges;
 using catalog::Securable;
 
-std::vector<std::string> names_of(Privileges privileges) {
-  std::vector<std::string> names;
-  for (const Privilege privilege : privileges.list()) names.emplace_back(name_of(privilege));
-  return names;
-}
-
 /// The privileges, or the preset, that `name` means on `target`.
 Privileges privileges_on(const Securable& target, std::string_view name) {
   const Privileges privileges = target.applicable(access::parse_privileges(name));
@@ -45,7 +39,7 @@ json::array describe(sql::Session& session, const std::vector<Grant>& grants) {
                                     {"kind", target->kind},
                                     {"id", grant.resource_id},
                                     {"state", name_of(target->state)},
-                                    {"privileges", to_json(names_of(grant.privileges))}});
+                                    {"privileges", to_json(grant.privileges.names())}});
   }
   return items;
 }
@@ -117,7 +111,7 @@ http::Response explain_grant(Call& call) {
                         {"allowed", missing.empty() && !principal.disabled},
                         {"admin", judged.is_admin()},
                         {"disabled", principal.disabled},
-                        {"missing", to_json(names_of(missing))},
+                        {"missing", to_json(missing.names())},
                         {"grants", describe(session, grants)}};
   }));
 }
@@ -141,12 +135,12 @@ http::Response change_grant(Call& call) {
     } else {
       privileges = access::remove_grant(session, principal.id, target.resource.id(), privileges);
     }
-    const std::vector<std::string> names = names_of(privileges);
+    const std::vector<std::string> names = privileges.names();
     call.detail = fmt::format("{} {} {}", names.empty() ? "nothing" : join(names, ", "), Adds ? "to" : "from", to);
     reply = {{"to", to},
              {"on", target.resource.name},
              {"privileges", to_json(names)},
-             {"holds", to_json(names_of(target.applicable(caller_for(session, principal).held(target.resource))))}};
+             {"holds", to_json(target.applicable(caller_for(session, principal).held(target.resource)).names())}};
   });
   return json_response(reply);
 }

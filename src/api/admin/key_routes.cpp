@@ -1,3 +1,4 @@
+#include "access/sign_in_links.h"
 #include "api/admin/access_routes.h"
 
 namespace nilas::api::admin {
@@ -12,7 +13,8 @@ json::object describe(const access::KeyInfo& key) {
           {"user", key.user_name},
           {"createdAt", iso_time(key.created_ms)},
           {"expiresAt", time_or_null(key.expires_ms)},
-          {"lastUsedAt", time_or_null(key.last_used_ms)}};
+          {"lastUsedAt", time_or_null(key.last_used_ms)},
+          {"fromLink", key.heirs_expire_ms.has_value()}};
 }
 
 void authorize_for(Call& call, const std::string& user_name) {
@@ -56,6 +58,40 @@ http::Response delete_key(Call& call) {
   return no_content();
 }
 
+http::Response create_link(Call& call) {
+  JsonFields fields = call.fields();
+  const std::string name = fields.optional<std::string>("user").value_or(call.caller.user_name);
+  authorize_for(call, name);
+  const std::int64_t lifetime_ms =
+      parse_duration(fields.optional<std::string>("expiresIn").value_or("1d"), "A link's lifetime");
+  if (lifetime_ms == 0 || lifetime_ms > limits::link_seconds * second_ms) {
+    refuse("A link's lifetime must be from 1 to {} seconds", limits::link_seconds);
+  }
+  const std::int64_t expires_ms = now_ms() + lifetime_ms;
+  std::string code;
+  change(call, [&](sql::Session& session) {
+    code = issue_link(session, call.caller, get_principal(session, name, access::PrincipalKind::user), expires_ms);
+  });
+  // Browsers send no fragment, so the code reaches no log.
+  return secret_response(
+      {{"user", name}, {"url", call.endpoint() + "/#/welcome?code=" + code}, {"expiresAt", iso_time(expires_ms)}});
+}
+
+http::Response redeem_link(Call& call) {
+  const json::value body = parse_json(call.request.read_body(limits::header_bytes), "The request's body");
+  const auto code = JsonFields(body, "the request").required<std::string>("code");
+  json::object reply;
+  change(call, [&](sql::Session& session) {
+    const access::NewKey key = access::redeem_link(session, call.services.directory.master(), code);
+    call.caller.user_name = key.info.user_name;
+    call.subject = "user " + key.info.user_name;
+    call.detail = key.info.id;
+    reply = describe(key.info);
+    reply["secretAccessKey"] = key.secret;
+  });
+  return secret_response(reply);
+}
+
 http::Response who_am_i(Call& call) {
   const access::Caller& caller = call.caller;
   json::object reply{{"user", caller.user_name}, {"admin", caller.is_admin()}, {"accessKeyId", caller.scope.key_id}};
@@ -89,7 +125,13 @@ std::vector<Route> key_routes() {
       {"GET", "/nilas/v1/keys", "ListKeys", list_keys},
       {"POST", "/nilas/v1/keys", "CreateKey", create_key},
       {"DELETE", "/nilas/v1/keys/{key}", "DeleteKey", delete_key},
+      {"POST", "/nilas/v1/links", "CreateLink", create_link},
   };
+}
+
+Protocol sign_in_protocol() {
+  return {.routes = {{"POST", "/nilas/v1/sign-in", "RedeemLink", redeem_link}},
+          .render_error = protocol().render_error};
 }
 
 }  // namespace nilas::api::admin

@@ -1,12 +1,21 @@
 #include "api/admin/maintenance.h"
 
+#include "api/admin/names.h"
 #include "base/error.h"
+#include "catalog/entry_rows.h"
 #include "catalog/metadata_file.h"
 
 namespace nilas::api::admin {
 
 using maintenance::JobKind;
 using maintenance::Strategy;
+
+catalog::Entry authorized_table(Call& call, access::Privileges needed) {
+  catalog::Entry table =
+      catalog::get_entry(call.catalog, catalog::EntryKind::table, parse_entry_name(call.capture("table")));
+  call.require(needed, table.resource());
+  return table;
+}
 
 Strategy strategy_for(catalog::Catalog& catalog, const catalog::Entry& table, std::string_view name) {
   const Strategy strategy = maintenance::parse_strategy(name);

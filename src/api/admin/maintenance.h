@@ -1,9 +1,13 @@
 #pragma once
 
+#include "api/call.h"
 #include "maintenance/history.h"
 
 /// What the maintenance calls of /nilas/v1 and of the S3 Tables API share.
 namespace nilas::api::admin {
+
+/// The one that the route names as `{table}`.
+catalog::Entry authorized_table(Call& call, access::Privileges needed);
 
 /// Throws `invalid` for an unknown strategy, or one that sorts when the table has no sort order.
 maintenance::Strategy strategy_for(catalog::Catalog& catalog, const catalog::Entry& table, std::string_view name);

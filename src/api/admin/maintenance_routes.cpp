@@ -11,13 +11,6 @@ namespace {
 using access::Privilege;
 using maintenance::JobKind;
 
-catalog::Entry authorized_table(Call& call, access::Privileges needed) {
-  catalog::Entry table =
-      catalog::get_entry(call.catalog, catalog::EntryKind::table, parse_entry_name(call.capture("table")));
-  call.require(needed, table.resource());
-  return table;
-}
-
 template <typename Setting>
 void merge(JsonFields& fields, std::string_view name, Setting& setting) {
   setting = fields.optional<Setting>(name).value_or(setting);

@@ -16,6 +16,9 @@ Protocol protocol() {
   admin.routes.append_range(discovery_routes());
   admin.routes.append_range(maintenance_routes());
   admin.routes.append_range(check_routes());
+  admin.routes.append_range(resource_routes());
+  admin.routes.append_range(table_routes());
+  admin.routes.append_range(status_routes());
   return admin;
 }
 

@@ -7,6 +7,8 @@
 namespace nilas::api::admin {
 
 Protocol protocol();
+/// The one route that takes a link's code in place of a key.
+Protocol sign_in_protocol();
 
 // Each file of routes gives its own, with whole paths.
 std::vector<Route> trash_routes();
@@ -17,5 +19,8 @@ std::vector<Route> audit_routes();
 std::vector<Route> discovery_routes();
 std::vector<Route> maintenance_routes();
 std::vector<Route> check_routes();
+std::vector<Route> resource_routes();
+std::vector<Route> table_routes();
+std::vector<Route> status_routes();
 
 }  // namespace nilas::api::admin

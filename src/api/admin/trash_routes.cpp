@@ -21,6 +21,10 @@ json::object describe(const catalog::Entry& entry) {
 json::object describe_removed(const Call& call, const catalog::Entry& entry) {
   json::object item = describe(entry);
   item["bytes"] = catalog::stored_bytes(call.catalog, entry);
+  const bool may_free = call.caller.allows(Privilege::drop, entry.resource());
+  item["mayFree"] = may_free;
+  item["mayRestore"] =
+      may_free && call.caller.allows(catalog::create_privilege(entry.kind), entry.namespace_resource());
   item["removedAt"] = iso_time(entry.updated_ms);
   if (entry.state == EntryState::dropped) item["expiresAt"] = iso_time(entry.updated_ms + call.catalog.trash_ms);
   return item;

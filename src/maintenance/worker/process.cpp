@@ -38,7 +38,10 @@ class Child {
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    // The server opens its own to be closed here, but may have been started with others.
+    for (const std::string& name : storage::Folder("/proc/self/fd").names()) {
+      if (const int file = std::stoi(name); file > STDERR_FILENO) posix_spawn_file_actions_addclose(&files, file);
+    }
     // In a process group of its own, a terminal's interrupt reaches the server alone. The server blocks some signals.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);

@@ -23,6 +23,7 @@ auto members(one_of<Opened, Closed> auto& x) { return std::tie(x.uri); }
 auto members(one_of<Advanced> auto& x) { return std::tie(x.rows); }
 auto members(one_of<Grew> auto& x) { return std::tie(x.name, x.bytes); }
 auto members(one_of<Finished> auto& x) { return std::tie(x.file); }
+auto members(one_of<Previewed> auto& x) { return std::tie(x.row); }
 auto members(one_of<GroupEnded> auto& x) { return std::tie(x.left_alone, x.unfit_inputs); }
 auto members(one_of<Failed> auto& x) { return std::tie(x.error_kind, x.message); }
 // clang-format on
@@ -37,7 +38,7 @@ auto members(one_of<Group> auto& x) {
   return std::tie(x.inputs, x.deletes, x.identities, x.position_map, x.outputs);
 }
 auto members(one_of<Request> auto& x) {
-  return std::tie(x.task, x.storage_folder, x.memory_bytes, x.target_file_bytes, x.table, x.groups);
+  return std::tie(x.task, x.storage_folder, x.memory_bytes, x.target_file_bytes, x.rows, x.table, x.groups);
 }
 auto members(one_of<iceberg::Metrics> auto& x) {
   return std::tie(x.column_sizes, x.value_counts, x.null_value_counts, x.nan_value_counts, x.lower_bounds,

@@ -11,7 +11,7 @@ namespace nilas::maintenance::protocol {
 
 /// The worker's first argument. Raise it with any change here, since an upgrade may replace the worker of a running
 /// server.
-inline constexpr std::string_view version = "1";
+inline constexpr std::string_view version = "2";
 inline constexpr const char* request_file = "request";
 
 struct StoredFile {
@@ -62,13 +62,15 @@ struct Group {
   std::vector<Output> outputs;
 };
 
-enum class Task : std::uint8_t { binpack, sort, z_order, carry_over };
+enum class Task : std::uint8_t { binpack, sort, z_order, carry_over, preview };
 
 struct Request {
   Task task = Task::binpack;
   std::string storage_folder;
   std::int64_t memory_bytes = 0;
   std::int64_t target_file_bytes = 0;
+  /// How many a preview wants, of all the groups.
+  std::int64_t rows = 0;
   /// The text of the table's metadata, without its history.
   std::string table;
   std::vector<Group> groups;
@@ -94,6 +96,10 @@ struct Grew {
 struct Finished {
   iceberg::ContentFile file;
 };
+/// A row of a preview, as a JSON array.
+struct Previewed {
+  std::string row;
+};
 /// One for each group, in order.
 struct GroupEnded {
   std::optional<std::string> left_alone;
@@ -105,7 +111,7 @@ struct Failed {
   std::string message;
 };
 
-using Event = std::variant<Opened, Closed, Advanced, Grew, Finished, GroupEnded, Failed>;
+using Event = std::variant<Opened, Closed, Advanced, Grew, Finished, Previewed, GroupEnded, Failed>;
 
 std::string encode(const Request& request);
 Request decode_request(std::string_view bytes);

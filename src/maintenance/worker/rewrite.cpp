@@ -55,13 +55,15 @@ class OutputReceiver {
       copied_ = 0;
     }
     catalog::require_room_for_file(catalog_, grew.bytes - copied_);
-    const std::optional<storage::File> file = scratch_.open_file(name_);
+    storage::File file = scratch_.open_to_change(name_);
     while (copied_ < grew.bytes) {
       buffer_.resize(std::min(copy_bytes, grew.bytes - copied_));
-      if (!file || file->read(copied_, buffer_) != buffer_.size()) fail_incomplete();
+      if (file.read(copied_, buffer_) != buffer_.size()) fail_incomplete();
       writer_->append(buffer_);
       copied_ += std::ssize(buffer_);
     }
+    // So that these bytes never reach the disk twice.
+    file.discard_start(copied_);
   }
 
   iceberg::ContentFile store(iceberg::ContentFile file, const FileGroup& group) {
@@ -102,7 +104,7 @@ struct Result {
 /// `groups` are those of the request. The results have no position maps.
 std::vector<Result> run(const WorkerSettings& settings, const Job& job, const catalog::Loaded& table,
                         const protocol::Request& request, std::span<const FileGroup* const> groups,
-                        const std::function<void(std::int64_t rows)>& advance) {
+                        const std::function<void(protocol::Event&)>& other_event) {
   const std::string name = random_uuid();
   const Scratch removal(settings.scratch_folder + '/' + name);
   invariant(storage::Folder(settings.scratch_folder).make_folder(name));
@@ -113,9 +115,7 @@ std::vector<Result> run(const WorkerSettings& settings, const Job& job, const ca
   std::vector<iceberg::ContentFile> outputs;
   run_worker(settings.program, scratch, request, job.stop, [&](protocol::Event& event) {
     if (results.size() == groups.size()) fail(ErrorKind::internal, "The worker went on after its last group");
-    if (const auto* advanced = std::get_if<protocol::Advanced>(&event)) {
-      advance(advanced->rows);
-    } else if (const auto* grew = std::get_if<protocol::Grew>(&event)) {
+    if (const auto* grew = std::get_if<protocol::Grew>(&event)) {
       receiver.follow(*grew);
     } else if (auto* finished = std::get_if<protocol::Finished>(&event)) {
       outputs.push_back(receiver.store(std::move(finished->file), *groups[results.size()]));
@@ -124,6 +124,8 @@ std::vector<Result> run(const WorkerSettings& settings, const Job& job, const ca
       if (ended->left_alone) outputs.clear();
       results.push_back(
           {{.outputs = std::exchange(outputs, {}), .left_alone = ended->left_alone}, ended->unfit_inputs});
+    } else {
+      other_event(event);
     }
   });
   if (results.size() != groups.size()) fail(ErrorKind::internal, "The worker ended before its last group");
@@ -151,8 +153,8 @@ std::vector<Result> rewrite_once(const WorkerSettings& settings, const Job& job,
   }
 
   std::int64_t steps = 0;
-  std::vector<Result> results = run(settings, job, table, request, groups, [&](std::int64_t rows) {
-    steps += rows;
+  std::vector<Result> results = run(settings, job, table, request, groups, [&](const protocol::Event& event) {
+    steps += std::get<protocol::Advanced>(event).rows;
     job.progress("Rewriting rows", steps / 2, total);
   });
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -203,6 +205,26 @@ std::vector<RewrittenGroup> Worker::rewrite(const Job& job, const catalog::Loade
   return results;
 }
 
+std::vector<std::string> Worker::preview(const Job& job, const catalog::Loaded& table,
+                                         std::span<const FileGroup> groups, std::size_t rows,
+                                         const std::function<void(std::string_view)>& take) const {
+  protocol::Request request = make_request(protocol::Task::preview, settings_, table);
+  request.rows = static_cast<std::int64_t>(rows);
+  std::vector<const FileGroup*> sent;
+  for (const FileGroup& group : groups) {
+    sent.push_back(&group);
+    request.groups.push_back(group_to_rewrite(job.catalog, table, group));
+  }
+  const auto on_event = [&](const protocol::Event& event) {
+    if (const auto* previewed = std::get_if<protocol::Previewed>(&event)) take(previewed->row);
+  };
+  std::vector<std::string> problems;
+  for (const Result& result : run(settings_, job, table, request, sent, on_event)) {
+    if (result.rewritten.left_alone) problems.push_back(*result.rewritten.left_alone);
+  }
+  return problems;
+}
+
 std::vector<std::vector<iceberg::ContentFile>> Worker::carry_over(const Job& job, const catalog::Loaded& table,
                                                                   std::span<const LateDeletes> late) const {
   const auto has_work = [](const LateDeletes& item) {
@@ -219,7 +241,7 @@ std::vector<std::vector<iceberg::ContentFile>> Worker::carry_over(const Job& job
     request.groups.push_back(group_to_carry_over(job.catalog, table, item));
     request.groups.back().position_map = item.rewritten->positions->path();
   }
-  std::vector<Result> results = run(settings_, job, table, request, sent, [](std::int64_t) {});
+  std::vector<Result> results = run(settings_, job, table, request, sent, [](const protocol::Event&) {});
   auto result = results.begin();
   for (std::size_t i = 0; i < late.size(); ++i) {
     if (!has_work(late[i])) continue;

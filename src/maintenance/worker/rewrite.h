@@ -85,6 +85,11 @@ class Worker {
   [[nodiscard]] std::vector<std::vector<iceberg::ContentFile>> carry_over(const Job& job, const catalog::Loaded& table,
                                                                           std::span<const LateDeletes> late) const;
 
+  /// Hands `take` the first `rows` live rows of the groups, each as a JSON array. Returns why any could not be read.
+  [[nodiscard]] std::vector<std::string> preview(const Job& job, const catalog::Loaded& table,
+                                                 std::span<const FileGroup> groups, std::size_t rows,
+                                                 const std::function<void(std::string_view)>& take) const;
+
  private:
   WorkerSettings settings_;
 };

@@ -1,0 +1,9 @@
+#include "base/version.h"
+
+namespace nilas {
+
+std::string_view version() {
+  return NILAS_VERSION;
+}
+
+}  // namespace nilas

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string_view>
+
+namespace nilas {
+
+std::string_view version();
+
+}  // namespace nilas

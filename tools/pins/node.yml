@@ -1,0 +1,5 @@
+# What builds and checks the web console. `./dev` installs it into .dev/node.
+channels:
+  - conda-forge
+dependencies:
+  - nodejs=24.16.0
