@@ -40,7 +40,9 @@ PAGES = [
 
 def fill(server: Server) -> None:
     bodies = (json.dumps({"name": f"t{number}", "schema": SCHEMA}).encode() for number in range(COUNT))
-    send_all(server, "s3tables", (Request("POST", "/v1/lake/namespaces/default/tables", body=body) for body in bodies))()
+    send_all(
+        server, "s3tables", (Request("POST", "/v1/lake/namespaces/default/tables", body=body) for body in bodies)
+    )()
     table = Catalog(server).create_table("default", "long")
     Catalog(server).call("POST", table.path, prepare_append(table).upload(s3_client(server)).history(COUNT))
     rows = pyarrow.table({"id": range(1_000_000), "label": [f"row {number}" for number in range(1_000_000)]})

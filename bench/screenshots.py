@@ -20,7 +20,10 @@ TABS = ("overview", "rows", "history", "storage", "maintenance", "permissions")
 PAGES = {
     "namespace": ("namespace", {"name": "lake.buoys"}),
     **{f"table-{tab}": ("table", {"name": READINGS, "tab": tab}) for tab in TABS},
-    **{page or "catalog": (page, {}) for page in ("", "maintenance", "trash", "connect", "keys", "users", "roles", "audit")},
+    **{
+        page or "catalog": (page, {})
+        for page in ("", "maintenance", "trash", "connect", "keys", "users", "roles", "audit")
+    },
 }
 DIALOGS = {"namespace": "Create table", "table-permissions": "Grant", "table-maintenance": "Settings"}
 

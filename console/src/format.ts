@@ -27,7 +27,7 @@ export function duration(ms: number): string {
 export function relative(time: Date): string {
   const ms = time.getTime() - Date.now();
   const unit = (Object.keys(timeUnits) as TimeUnit[]).find((each) => Math.abs(ms) >= timeUnits[each]);
-  if (!unit || unit === "seconds") return ms > 5000 ? "within a minute" : "just now";
+  if (!unit || unit === "seconds") return ms > 1000 ? "within a minute" : "just now";
   return new Intl.RelativeTimeFormat("en").format(Math.round(ms / timeUnits[unit]), unit);
 }
 

@@ -1,11 +1,9 @@
 // Until someone chooses, the system does.
-const root = document.documentElement;
-root.style.colorScheme = localStorage.getItem("theme") ?? "";
+const { dataset } = document.documentElement;
+dataset.theme = localStorage.getItem("theme") ?? "";
 
 export function switchTheme(): void {
-  const isDark = root.style.colorScheme
-    ? root.style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.style.colorScheme = isDark ? "light" : "dark";
-  localStorage.setItem("theme", root.style.colorScheme);
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+  localStorage.setItem("theme", dataset.theme);
 }

@@ -19,40 +19,41 @@ complete -o default -F _nilas nilas
       {"zsh", R"sh(_nilas() { compadd -- ${(f)"$(nilas __complete "${(@)words[2,CURRENT]}")"} || _files; }
 compdef _nilas nilas
 )sh"},
-      {"fish", R"sh(complete -c nilas -f -a '(nilas __complete (commandline -opc)[2..] (commandline -ct | string collect -a))'
+      {"fish",
+       R"sh(complete -c nilas -f -a '(nilas __complete (commandline -opc)[2..] (commandline -ct | string collect -a))'
 )sh"}};
   const auto script = scripts.find(to_lower(arguments.value("SHELL")));
-      if (script == scripts.end()) refuse("The shell must be bash, zsh or fish, not '{}'", arguments.value("SHELL"));
-      print_verbatim(script->second);
-  }
+  if (script == scripts.end()) refuse("The shell must be bash, zsh or fish, not '{}'", arguments.value("SHELL"));
+  print_verbatim(script->second);
+}
 
-  /// Only those that a shell takes as they are. None when the server cannot be asked.
-  std::set<std::string> names_on_server(std::string_view placeholder, const std::string& start) {
-    std::set<std::string> names;
-    if (placeholder != "TABLE" && placeholder != "BUCKET" && placeholder != "NAMESPACE") return names;
-    try {
-      const json::object found =
-          Client(Arguments({{"--endpoint", {}}, {"--data", {}}}))
-              .get(target("/nilas/v1/resources", {}, {{"kind", to_lower(placeholder)}, {"search", start}}));
-      for (const json::value& item : found.at("items").as_array()) {
-        if (const std::string name(item.at("name").as_string()); shell_word(name) == name) names.insert(name);
-      }
-    } catch (const Error&) {
-      names.clear();
+/// Only those that a shell takes as they are. None when the server cannot be asked.
+std::set<std::string> names_on_server(std::string_view placeholder, const std::string& start) {
+  std::set<std::string> names;
+  if (placeholder != "TABLE" && placeholder != "BUCKET" && placeholder != "NAMESPACE") return names;
+  try {
+    const json::object found =
+        Client(Arguments({{"--endpoint", {}}, {"--data", {}}}))
+            .get(target("/nilas/v1/resources", {}, {{"kind", to_lower(placeholder)}, {"search", start}}));
+    for (const json::value& item : found.at("items").as_array()) {
+      if (const std::string name(item.at("name").as_string()); shell_word(name) == name) names.insert(name);
     }
-    return names;
+  } catch (const Error&) {
+    names.clear();
   }
+  return names;
+}
 
-  /// `rest` are the words after the command's own.
-  std::set<std::string> arguments_of(const Command& command, std::span<const std::string> rest) {
-    if (rest.back().starts_with('-')) {
-      std::set<std::string> flags{"--help"};
-      for (const Option& option : command.options) flags.emplace(option.name);
-      return flags;
-    }
-    return rest.size() == 1 && !command.options.empty() ? names_on_server(command.options.front().name, rest.back())
-                                                        : std::set<std::string>();
+/// `rest` are the words after the command's own.
+std::set<std::string> arguments_of(const Command& command, std::span<const std::string> rest) {
+  if (rest.back().starts_with('-')) {
+    std::set<std::string> flags{"--help"};
+    for (const Option& option : command.options) flags.emplace(option.name);
+    return flags;
   }
+  return rest.size() == 1 && !command.options.empty() ? names_on_server(command.options.front().name, rest.back())
+                                                      : std::set<std::string>();
+}
 
 }  // namespace
 

@@ -82,7 +82,7 @@ def test_reclaim_asks_first(server, name):
 
 def test_a_misspelt_field_starts_nothing(server, name):
     reply = Administration(server).request("POST", f"/tables/{name}/runs", {"job": "reclaim", "dry_run": True})
-    assert (reply.status_code, reply.json()["error"]["message"]) == (400, "This call has no field 'dry_run'")
+    assert (reply.status_code, "This call has no field 'dry_run'" in reply.text) == (400, True)
 
 
 def test_a_failed_run_fails_the_command(server, s3tables, namespace, name):

@@ -49,10 +49,13 @@ def test_a_preview_shows_each_kind_of_value(server):
         {"big": 2**63 - 1, "points": points, "map": [["k", None], ["冰", 1]], "text": "\x1b[31m"},
         {"big": None, "points": [], "map": None, "text": "冰" * 500},
     ]
-    table.append(pa.Table.from_pylist([row | {"map": row["map"] and dict(row["map"])} for row in rows], pa.schema(kinds)))
+    table.append(
+        pa.Table.from_pylist([row | {"map": row["map"] and dict(row["map"])} for row in rows], pa.schema(kinds))
+    )
     assert server.cli_json("table", "preview", full_name(table)) == [rows[0], rows[1] | {"text": "冰" * 341 + "…"}]
     printed = server.cli("table", "preview", full_name(table)).stdout
-    assert (str(2**63 - 1) in printed, "NULL" in printed, "\x1b" in printed) == (True, True, False)
+    assert all(text in printed for text in (str(2**63 - 1), "NULL", '"x": 0.1,'))
+    assert "\x1b" not in printed
 
 
 def test_a_preview_says_what_it_leaves_out(server):
@@ -112,8 +115,14 @@ def test_status_names_a_failing_table_to_those_who_may_see_it(tended):
 
 @pytest.mark.parametrize(
     ("line", "expected"),
-    [("ta", ["table"]), ("table r", ["reclaim", "rename", "restore", "rollback"]), ("serve --log-f", ["--log-format"]),
-     ("table show lake.d", [NAME]), ("bucket drop ''", ["lake"]), ("nonsense x", [])],
+    [
+        ("ta", ["table"]),
+        ("table r", ["reclaim", "rename", "restore", "rollback"]),
+        ("serve --log-f", ["--log-format"]),
+        ("table show lake.d", [NAME]),
+        ("bucket drop ''", ["lake"]),
+        ("nonsense x", []),
+    ],
 )
 def test_bash_completes(tended, line, expected):
     script = f"""eval "$(nilas completion bash)"; COMP_WORDS=(nilas {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))

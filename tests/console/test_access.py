@@ -45,7 +45,9 @@ def test_single_privileges_are_granted_and_revoked(administration, admin, table)
     admin.dialog.get_by_role("checkbox", name="alter").uncheck()
     admin.confirm("Revoke")
     expect(admin.row(user.name)).not_to_contain_text("drop")
-    assert [grant["privileges"] for grant in administration.call("GET", "/grants", params={"to": user.name})["grants"]] == [["alter"]]
+    assert [
+        grant["privileges"] for grant in administration.call("GET", "/grants", params={"to": user.name})["grants"]
+    ] == [["alter"]]
 
 
 def test_a_colleague_comes_by_a_link_and_makes_a_key(server, admin, visitor):
@@ -63,7 +65,12 @@ def test_a_colleague_comes_by_a_link_and_makes_a_key(server, admin, visitor):
     colleague.follow("My keys")
     colleague.press("Create key")
     colleague.confirm("Create")
-    key = Credentials(*(colleague.dialog.get_by_label(label, exact=True).inner_text() for label in ("Access key ID", "Secret access key")))
+    key = Credentials(
+        *(
+            colleague.dialog.get_by_label(label, exact=True).inner_text()
+            for label in ("Access key ID", "Secret access key")
+        )
+    )
     colleague.confirm("Done")
     colleague.press("Sign out", colleague.page.locator("aside"))
     wait_until(lambda: len(Administration(server, key).call("GET", "/keys")["keys"]) == 1)

@@ -14,7 +14,7 @@ from harness.environment import unique_name
 from harness.rest import SCHEMA, namespace_path
 from harness.tended_table import NAME, TendedTable
 
-HTML = "<img src=x onerror=alert(1)> `a.b` \"c\" 100% ?#&+/ 冰"
+HTML = '<img src=x onerror=alert(1)> `a.b` "c" 100% ?#&+/ 冰'
 
 
 @pytest.fixture
@@ -56,7 +56,12 @@ def test_creating_dropping_and_restoring(own_server, owner):
     owner.press("Add column", owner.dialog)
     owner.dialog.get_by_label("Nulls in column 1").select_option("refused")
     owner.dialog.get_by_label("Partition by column 2").select_option("day")
-    columns = {"Name of column 1": "buoy", "Type of column 1": "long", "Name of column 2": "at", "Type of column 2": "timestamptz"}
+    columns = {
+        "Name of column 1": "buoy",
+        "Type of column 1": "long",
+        "Name of column 2": "at",
+        "Type of column 2": "timestamptz",
+    }
     owner.confirm("Create", Name="floes", **columns)
     expect(owner.card("Layout")).to_contain_text("day(at)")
     expect(owner.row("buoy")).to_contain_text("not null")

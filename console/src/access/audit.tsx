@@ -54,7 +54,7 @@ export function AuditPage(): ReactNode {
                     ),
                     className: "tight",
                   },
-                  { title: "Subject", cell: (entry) => entry.subject },
+                  { title: "Subject", cell: (entry) => entry.subject, className: "name" },
                   { title: "Detail", cell: (entry) => <span className="muted">{entry.detail}</span> },
                 ]}
               />

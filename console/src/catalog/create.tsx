@@ -87,7 +87,7 @@ function ColumnFields({ forTable }: { forTable: boolean }): ReactNode {
             aria-label={`Type of column ${place + 1}`}
             required
             list="types"
-            placeholder="string"
+            placeholder="Choose or type"
             autoComplete="off"
           />
           {forTable && (

@@ -109,7 +109,7 @@ export function TableJobs({ of }: { of: Resource }): ReactNode {
                       {onOrOff(enabled)}
                       {dueMs && (
                         <small>
-                          Next <Time of={dueMs} />
+                          Due <Time of={dueMs} />
                         </small>
                       )}
                     </>

@@ -9,7 +9,11 @@ import { Empty, Loaded, Problem } from "../ui/state";
 import { Progress } from "./runs";
 
 const tableAndJob: GridColumn<{ table: string; job: JobKind }>[] = [
-  { title: "Table", cell: ({ table }) => <ResourceLink kind="table" name={table} tab="maintenance" /> },
+  {
+    title: "Table",
+    cell: ({ table }) => <ResourceLink kind="table" name={table} tab="maintenance" />,
+    className: "name",
+  },
   { title: "Job", cell: ({ job }) => jobNames[job], className: "tight" },
 ];
 

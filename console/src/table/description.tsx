@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { bytes, count } from "../format";
 import { path } from "../server/call";
 import { useGet } from "../server/queries";
-import type { Column, Resource, TableDescription, ViewDescription } from "../server/types";
+import type { Column, Resource, Space, TableDescription, ViewDescription } from "../server/types";
 import { Grid } from "../ui/grid";
 import { Badge, Card, Copyable, Facts, Time } from "../ui/parts";
 import { Loaded } from "../ui/state";
@@ -40,22 +40,28 @@ function Properties({ of }: { of: Record<string, string> }): ReactNode {
 
 const terms = (all: string[]): ReactNode => (all.length > 0 ? <code>{all.join(", ")}</code> : "Nothing");
 
+function MeasuredSize({ of }: { of: Resource }): ReactNode {
+  const space = useGet<Space>(path`/tables/${of.name}/space`).data;
+  return space ? bytes(space.liveBytes) : "–";
+}
+
 export function TableOverview({ of }: { of: Resource }): ReactNode {
   return (
     <Loaded from={useGet<TableDescription>(path`/tables/${of.name}`)}>
       {(table) => {
         // A writer need not say how much a snapshot holds.
-        const figure = (number: number | undefined, format: (number: number) => string): string =>
-          number === undefined && table.snapshots > 0 ? "–" : format(number ?? 0);
+        const figure = (number?: number): string =>
+          number === undefined && table.snapshots > 0 ? "–" : count(number ?? 0);
         return (
           <>
             <Facts
               className="figures"
               of={{
-                [table.deleteFiles ? "Rows, before deletes" : "Rows"]: figure(table.records, count),
-                Size: figure(table.bytes, bytes),
-                "Data files": figure(table.dataFiles, count),
-                "Delete files": figure(table.deleteFiles, count),
+                [table.deleteFiles ? "Rows, before deletes" : "Rows"]: figure(table.records),
+                Size:
+                  table.bytes === undefined && table.snapshots > 0 ? <MeasuredSize of={of} /> : bytes(table.bytes ?? 0),
+                "Data files": figure(table.dataFiles),
+                "Delete files": figure(table.deleteFiles),
                 Snapshots: count(table.snapshots),
               }}
             />

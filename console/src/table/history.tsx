@@ -14,8 +14,8 @@ const pageSize = 50;
 const changes = {
   "added-records": "+# rows",
   "deleted-records": "−# rows",
-  "added-position-deletes": "# rows deleted",
-  "added-equality-deletes": "# keys deleted",
+  "added-position-deletes": "−# rows",
+  "added-equality-deletes": "−# keys",
   "added-data-files": "+# files",
   "deleted-data-files": "−# files",
 };

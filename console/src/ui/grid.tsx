@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 export interface GridColumn<Item> {
   title: ReactNode;
   cell: (item: Item) => ReactNode;
-  className?: "number" | "mono" | "controls" | "tight";
+  className?: "number" | "mono" | "controls" | "tight" | "name";
 }
 
 interface Props<Item> {

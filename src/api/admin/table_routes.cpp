@@ -1,5 +1,7 @@
 #include <ranges>
 
+#include <fmt/format.h>
+
 #include "api/admin/maintenance.h"
 #include "api/admin/names.h"
 #include "api/admin/protocol.h"
@@ -155,6 +157,21 @@ http::Response get_space(Call& call) {
                         {"fileSizes", std::move(sizes)}});
 }
 
+/// JSON, but with 0.25 in place of 2.5E-1.
+std::string readable_text(const json::value& value) {
+  std::vector<std::string> parts;
+  if (const json::array* items = value.if_array()) {
+    for (const json::value& item : *items) parts.push_back(readable_text(item));
+    return '[' + join(parts, ", ") + ']';
+  }
+  if (const json::object* members = value.if_object()) {
+    for (const auto& [name, member] : *members)
+      parts.push_back(to_text(json::value(name)) + ": " + readable_text(member));
+    return '{' + join(parts, ", ") + '}';
+  }
+  return value.is_double() ? fmt::format("{}", value.get_double()) : to_text(value);
+}
+
 http::Response preview_rows(Call& call) {
   const catalog::Loaded table = readable_table(call);
   maintenance::Preview preview =
@@ -162,7 +179,7 @@ http::Response preview_rows(Call& call) {
   if (call.flag("text")) {
     for (json::value& row : preview.rows) {
       for (json::value& cell : row.as_array()) {
-        if (!cell.is_null() && !cell.is_string()) cell = to_text(cell);
+        if (!cell.is_null() && !cell.is_string()) cell = readable_text(cell);
       }
     }
   }
