@@ -90,7 +90,8 @@ Error Exchange::failure() const {
 
 std::string Exchange::with_request_id(const Error& error) const {
   if (log_level_of(*this, error) == log::Level::debug) return error.what();
-  return fmt::format("{} (request {})", error.what(), id);
+  // In front, since a message may end with a command to copy.
+  return fmt::format("[request {}] {}", id, error.what());
 }
 
 http::Response Exchange::finish(http::Response response) const {

@@ -86,7 +86,7 @@ def test_a_page_that_was_compressed_well_is_kept_as_it_is(server, level, is_kept
     rng, table = random.Random(1), new_table(server, pa.schema({"text": pa.string()}))
     words = [rng.randbytes(4).hex() for _ in range(200)]
     parts = [[" ".join(rng.choices(words, k=6)) for _ in range(5000)] for _ in range(2)]
-    options = {"compression": "zstd", "compression_level": level, "use_dictionary": False}
+    options = {"compression": "zstd", "compression_level": level, "use_dictionary": False, "data_page_version": "1.0"}
     inputs = [parquet_bytes(with_ids(table, pa.table({"text": part})), **options) for part in parts]
     for content in inputs:
         add_file(table, content, 5000)

@@ -129,6 +129,10 @@ class Step:
         added = [one["snapshot"] for one in self.request.get("updates", []) if one["action"] == "add-snapshot"]
         # The reference notes when it staged a table.
         theirs["properties"].pop("created-at", None)
+        # A new table's writers retry sooner and more often.
+        if "updates" not in self.request:
+            retries = {"commit.retry.min-wait-ms": "1", "commit.retry.num-retries": "12"}
+            theirs["properties"] = retries | theirs["properties"]
         # An update that sets what is there already writes no file.
         if not self.wrote and before:
             theirs["metadata-log"] = before["metadata-log"]
