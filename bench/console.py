@@ -19,7 +19,8 @@ COUNT = 10_000
 RUNS = 7
 # From the start of a fresh load to the frame after the one in which the text appears.
 WAIT_FOR = """text => new Promise((done) => {
-  const look = () => document.querySelector("main")?.textContent.includes(text) && !document.querySelector("[aria-busy]")
+  const find = (selector) => document.querySelector(selector);
+  const look = () => find("main")?.textContent.includes(text) && !find("[aria-busy]")
     ? requestAnimationFrame(() => done(performance.now())) : requestAnimationFrame(look);
   look();
 })"""

@@ -97,7 +97,7 @@ def columns(server: Server, count: int) -> Steps:
     table = pyiceberg_catalog(server).load_table("default.t")
     values = itertools.cycle([range(1000), list(map(str, range(1000)))])
     rows = pyarrow.table({f"c{n}": next(values) for n in range(count)})
-    yield "Append 5 files, PyIceberg", lambda: [table.append(rows) for _ in range(5)]  # type: ignore[func-returns-value]
+    yield "Append 5 files, PyIceberg", lambda: [table.append(rows) for _ in range(5)]
     yield "Load", lambda: Catalog(server).load_table("default", "t")
     yield "Compact", run(server, "table", "compact", NAME)
     yield (

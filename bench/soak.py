@@ -40,7 +40,8 @@ def clients(server: Server, spark: Spark) -> dict[str, Step]:
     def append(number: int) -> None:
         while True:
             with suppress(CommitFailedException):
-                return iceberg.load_table("default.pyiceberg").append(pyarrow.table({"id": [number]}))
+                iceberg.load_table("default.pyiceberg").append(pyarrow.table({"id": [number]}))
+                return
 
     def come_and_go(number: int) -> None:
         table = rest.create_table("default", f"brief{number}")

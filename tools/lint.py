@@ -14,6 +14,9 @@ CLANG = ROOT / ".dev" / "clang" / "bin"
 VENV = ROOT / ".dev" / "venv" / "bin"
 NODE = ROOT / ".dev" / "node" / "bin"
 FOLDERS = ["bench", "console", "src", "tests", "tools"]
+# GCC's warnings gate the build; Clang's differ, and only its checks count here. Precompiled headers must agree with
+# each source on threads and optimisation.
+ALWAYS = ["-w", "-pthread", "-O0"]
 
 
 def find(paths: list[Path], *suffixes: str) -> list[Path]:
@@ -36,15 +39,20 @@ def precompile_headers(folder: str) -> Path:
     compiler, *flags = next(each["command"] for each in commands if f"/{folder}/" in each["file"]).split()
     output = ROOT / f"build/lint/{Path(folder).parts[0]}.pch"
     target = Path(compiler).name.removesuffix("-g++")
-    options = [f"--target={target}", "-ccc-install-dir", str(Path(compiler).parent), *flags[: flags.index("-o")], "-w"]
+    options = [
+        f"--target={target}",
+        "-ccc-install-dir",
+        str(Path(compiler).parent),
+        *flags[: flags.index("-o")],
+        *ALWAYS,
+    ]
     header = ["-fpch-instantiate-templates", "-x", "c++-header", "tools/common_headers.h"]
     subprocess.run([CLANG / "clang++-22", *options, *header, "-o", output], check=True)
     return output
 
 
 def tidy(source: Path, headers: Path) -> bool:
-    # GCC's warnings gate the build; Clang's differ, and only its checks count here.
-    extra = [f"--extra-arg={argument}" for argument in ("-w", "-include-pch", headers)]
+    extra = [f"--extra-arg={argument}" for argument in (*ALWAYS, "-include-pch", headers)]
     command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", "build/lint", *extra, source]
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode:

@@ -1,5 +1,6 @@
 """`./dev syncs`: takes out each sync of the source in turn, and shows the crash test that then fails."""
 
+import itertools
 import os
 import re
 import shutil
@@ -47,10 +48,12 @@ def build_copy() -> list[str]:
 
 
 def first_failure(number: int) -> str | None:
-    # The quickest tests first.
-    for tests in ("ObjectStore/*", "*FirstStart*", "*Backup", "*Recovery*", "Catalog/*-*Backup"):
+    # A sample of each test's points finds most, and the quickest tests go first.
+    groups = ("ObjectStore/*", "*FirstStart*", "*Backup", "*Recovery*", "Catalog/*-*Backup")
+    for stride, tests in itertools.product(("1000", "1"), groups):
         command = [str(COPY / "build/release/crash_tests"), f"--gtest_filter={tests}", "--gtest_fail_fast"]
-        output = subprocess.run(command, env=os.environ | {f"WITHOUT_{number}": "1"}, capture_output=True, text=True)
+        env = os.environ | {f"WITHOUT_{number}": "1", "CRASH_STRIDE": stride}
+        output = subprocess.run(command, env=env, capture_output=True, text=True)
         if failed := re.search(r"\[  FAILED  \] (\S*\w)", output.stdout):
             return failed[1]
     return None

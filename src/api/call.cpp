@@ -25,9 +25,10 @@ std::string HeldBody::read(const http::Request& request) {
   std::size_t received = 0;
   // Bytes count as they come, so a client that only promises them takes nothing from the others.
   return request.read_body(limits::json_body_bytes, [&](std::size_t more) {
-    if ((received += more) <= small_body_bytes) return;
+    received += more;
+    if (received <= small_body_bytes) return;
     bytes_ += more;
-    if ((all_held_bytes += more) <= limits::held_body_bytes) return;
+    if (all_held_bytes.fetch_add(more) + more <= limits::held_body_bytes) return;
     fail(ErrorKind::overloaded, "The server holds {} bytes of requests already; try again shortly",
          limits::held_body_bytes);
   });

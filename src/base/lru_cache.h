@@ -36,6 +36,12 @@ class LruCache {
     weight_ += weight;
   }
 
+  void erase(std::string_view key) {
+    Items evicted;
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = index_.find(key); found != index_.end()) evict(found->second, evicted);
+  }
+
   void clear() {
     const std::scoped_lock lock(mutex_);
     index_.clear();

@@ -53,6 +53,7 @@ void remove_condemned(Catalog& catalog, const Entry& entry) {
     forget_maintenance(session, entry.id);
     access::forget_grants(session, entry.id);
   });
+  catalog.metadata.erase(entry.id);
   abort_stale_uploads(catalog, 0);
 }
 

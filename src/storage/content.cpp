@@ -94,10 +94,11 @@ Content describe_content(ObjectStore& store, const ObjectKey& key) {
   const std::unique_ptr<ObjectReader> reader = open_or_fail(store, key);
   ContentHasher hasher;
   std::string buffer(block_bytes, '\0');
-  for (std::int64_t offset = 0; const std::size_t count = reader->read(offset, buffer); offset += block_bytes) {
+  for (std::int64_t offset = 0;; offset += block_bytes) {
+    const std::size_t count = reader->read(offset, buffer);
+    if (count == 0) return std::move(hasher).finish();
     hasher.append({buffer.data(), count});
   }
-  return std::move(hasher).finish();
 }
 
 std::string read_content(ObjectStore& store, const ObjectKey& key, const Content& content) {

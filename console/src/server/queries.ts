@@ -25,7 +25,7 @@ export function useGet<Reply>(
   query?: Query,
   pollMs?: (reply?: Reply) => number,
 ): UseQueryResult<Reply> {
-  return useQuery({
+  return useQuery<Reply>({
     queryKey: [target, query],
     queryFn: () => call<Reply>("GET", `/nilas/v1${target}`, { query }),
     refetchInterval: pollMs && (({ state }) => pollMs(state.data)),

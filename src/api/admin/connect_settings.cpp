@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "api/exchange.h"
+#include "base/json.h"
 #include "base/text.h"
 
 namespace nilas::api::admin {

@@ -1,6 +1,7 @@
 #include "worker/parquet/page_source.h"
 
 #include <arrow/buffer.h>
+#include <arrow/memory_pool.h>
 #include <parquet/column_page.h>
 #define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>

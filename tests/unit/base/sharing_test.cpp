@@ -54,6 +54,17 @@ TEST(LruCache, AReplacedValueGivesUpItsWeight) {
   EXPECT_EQ(*cache.find("a"), 3);
 }
 
+TEST(LruCache, AnErasedValueGivesUpItsWeight) {
+  LruCache<int> cache(10);
+  cache.put("other", std::make_shared<int>(0), 5);
+  cache.put("a", std::make_shared<int>(1), 5);
+  cache.erase("a");
+  cache.erase("absent");
+  EXPECT_FALSE(cache.find("a"));
+  cache.put("b", std::make_shared<int>(2), 5);
+  EXPECT_TRUE(cache.find("other"));
+}
+
 TEST(LruCache, KeepsAValueThatIsOverTheCapacityUntilTheNextComes) {
   LruCache<int> cache(10);
   cache.put("huge", std::make_shared<int>(1), 99);
