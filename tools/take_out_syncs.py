@@ -49,7 +49,7 @@ def build_copy() -> list[str]:
 
 def first_failure(number: int) -> str | None:
     # A sample of each test's points finds most, and the quickest tests go first.
-    groups = ("ObjectStore/*", "*FirstStart*", "*Backup", "*Recovery*", "Catalog/*-*Backup")
+    groups = ("InstallCatalog.*", "ObjectStore/*", "*FirstStart*", "*Backup", "*Recovery*", "Catalog/*-*Backup")
     for stride, tests in itertools.product(("1000", "1"), groups):
         command = [str(COPY / "build/release/crash_tests"), f"--gtest_filter={tests}", "--gtest_fail_fast"]
         env = os.environ | {f"WITHOUT_{number}": "1", "CRASH_STRIDE": stride}

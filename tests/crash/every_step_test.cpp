@@ -125,9 +125,8 @@ class EveryStep : public testing::Test {
   std::mt19937 random_{7};
 
  private:
-  /// The server must come back, go on working, and lose nothing of either time at the next power cut.
-  static void expect_to_go_on(Trial& trial, Moment& last) {
-    trial.check();
+  /// The server must go on working, and lose nothing of either time at the next power cut.
+  static void go_on(Trial& trial, Moment& last) {
     trial.perform(create("later"));
     last = trial.now();
   }
@@ -141,8 +140,15 @@ class EveryStep : public testing::Test {
       Trial({image, moment.allowed}).check();
       ++cuts_;
     }
+    Moment shown;
     Moment last;
-    after(moment, {}, [&](Trial& trial) { expect_to_go_on(trial, last); });
+    after(moment, {}, [&](Trial& trial) {
+      trial.check();
+      shown = trial.now();
+      go_on(trial, last);
+    });
+    // A reader may have seen a change that the killed process never synced.
+    expect_after_cut(shown);
     expect_after_cut(last);
     ++kills_;
   }
@@ -156,7 +162,8 @@ class EveryStep : public testing::Test {
       after(from, lead_in, [&](Trial& trial) {
         struck = trial.perform(operation, failure, step);
         at_once = trial.now();
-        expect_to_go_on(trial, last);
+        trial.check();
+        go_on(trial, last);
       });
       expect_after_cut(at_once);
       expect_after_cut(last);
