@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "storage/failed_syncs.h"
 #include "storage/folder.h"
 
 namespace nilas::storage {
@@ -65,6 +66,7 @@ void CatalogStore::open_writer() {
   closing_readers_ = false;
   reader_returned_.notify_all();
 
+  failed_syncs_seen_ = failed_file_system_syncs;
   auto session = std::make_unique<sql::Session>(file_);
   session->execute_script(
       "PRAGMA journal_mode = WAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
@@ -83,6 +85,7 @@ void CatalogStore::write(const std::function<void(sql::Session&)>& change, Durab
 
 void CatalogStore::run_batch(std::span<Write* const> batch) {
   try {
+    if (failed_syncs_seen_ != failed_file_system_syncs) writer_.reset();
     if (!writer_) open_writer();
     commit_batch(batch);
   } catch (const std::exception& failure) {

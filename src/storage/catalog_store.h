@@ -69,6 +69,8 @@ class CatalogStore {
   std::unique_ptr<sql::Session> writer_;
   Durability writer_durability_ = Durability::synced;
   bool is_full_ = false;
+  /// `failed_file_system_syncs`, as it was before the log was last made whole.
+  std::uint32_t failed_syncs_seen_ = 0;
   Batcher<Write> writes_;
 
   std::mutex readers_mutex_;

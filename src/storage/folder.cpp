@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "storage/failed_syncs.h"
 
 namespace nilas::storage {
 namespace {
@@ -186,7 +187,9 @@ void Folder::sync(const std::string& folder) const {
 }
 
 void Folder::sync_file_system() const {
-  if (::syncfs(descriptor_.get()) != 0) fail_errno("sync the file system of", path_);
+  if (::syncfs(descriptor_.get()) == 0) return;
+  ++failed_file_system_syncs;
+  fail_errno("sync the file system of", path_);
 }
 
 Space Folder::space() const {

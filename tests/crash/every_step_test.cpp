@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "catalog/records.h"
 #include "trial.h"
 
 namespace nilas::crash {
@@ -58,6 +59,8 @@ std::vector<Scenario> catalog_scenarios() {
   const Operations upload{begin_upload("tides", "loose/u"), put_part("tides", "loose/u", large_file)};
   const Operations history = tables + Operations{put("tides", "loose/p", small_file), compact("tides")};
   const Operations backed_up = tables + Operations{back_up()};
+  const Operation unsynced_write{"refresh records",
+                                 [](Machine& machine) { catalog::refresh_all_records(machine.server().catalog); }};
   return {{"PutSmall", tables, {}, put("tides", "loose/a/b", small_file)},
           {"PutLarge", tables, {}, put("tides", "loose/a/b", large_file)},
           {"BeginUpload", tables, {}, upload[0]},
@@ -78,6 +81,7 @@ std::vector<Scenario> catalog_scenarios() {
           {"Compact", tables, {}, compact("tides")},
           {"Expire", history, {}, expire("tides")},
           {"Sweep", history + Operations{expire("tides")}, {}, sweep("tides", {"loose/p"})},
+          {"SettleBesideUnsyncedRows", tables, {append("tides", 4), unsynced_write}, settle_journal()},
           {"Restart", tables, {append("tides", 4)}, restart()},
           {"FirstBackup", {create("tides"), append("tides", 1)}, {}, back_up()},
           {"NextBackup", backed_up + Operations{compact("tides"), expire("tides"), sweep("tides", {})}, {}, back_up()},
