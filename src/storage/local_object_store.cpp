@@ -1,6 +1,7 @@
 #include "storage/local_object_store.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "base/error.h"
@@ -16,6 +17,14 @@ constexpr std::size_t remembered_folders = 16'384;
 std::string parent_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   return slash == std::string::npos ? "." : path.substr(0, slash);
+}
+
+/// The folder itself or, if it is gone, the innermost one around it.
+std::string nearest_folder(const Folder& root, std::string folder) {
+  std::error_code absent;
+  while (folder != "." && !std::filesystem::is_directory(root.path() + '/' + folder, absent))
+    folder = parent_of(folder);
+  return folder;
 }
 
 class FileReader final : public ObjectReader {
@@ -158,7 +167,7 @@ void LocalObjectStore::remove(const ObjectKey& key) {
     if (journal_->record({key}, [&] { unlink(key, false); })) return;
     journal_->settle();
   }
-  unlink(key, true);
+  find(key) ? unlink(key, true) : remove_many(key.folder, {&key.path, 1});
 }
 
 void LocalObjectStore::remove_many(const std::string& folder, std::span<const std::string> paths) {
@@ -169,16 +178,21 @@ void LocalObjectStore::remove_many(const std::string& folder, std::span<const st
   std::set<std::string> perhaps_empty;
   for (const std::string& path : paths) {
     const ObjectKey key{folder, path};
+    bool was_there = false;
     while (const std::optional<Found> found = find(key)) {
       const std::string parent = parent_of(found->path);
       changed.try_emplace(parent, *this, parent);
       root_.remove(found->path);
+      was_there = true;
     }
-    // Found or not: a call that was cut short may have removed the file and left its folder.
-    if (const std::optional<std::string> plain = plain_path(key)) perhaps_empty.insert(parent_of(*plain));
-    perhaps_empty.insert(parent_of(escaped_path(key)));
+    // A call that was cut short may have removed the file, and left its folder unsynced or empty.
+    const std::string escaped = escaped_path(key);
+    for (const std::string& parent : {parent_of(plain_path(key).value_or(escaped)), parent_of(escaped)}) {
+      if (!was_there) changed.try_emplace(parent, *this, parent);
+      perhaps_empty.insert(parent);
+    }
   }
-  for (const auto& [parent, pin] : changed) root_.sync(parent);
+  for (const auto& [parent, pin] : changed) root_.sync(nearest_folder(root_, parent));
   changed.clear();
   for (std::string inner : perhaps_empty) {
     while (inner != folder && prune(inner)) inner = parent_of(inner);

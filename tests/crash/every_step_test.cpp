@@ -31,6 +31,17 @@ Operations operator+(Operations first, const Operations& second) {
   return first;
 }
 
+Operation with_one_retry(Operation operation) {
+  operation.run = [once = operation.run](Machine& machine) {
+    try {
+      once(machine);
+    } catch (const Error&) {
+      once(machine);
+    }
+  };
+  return operation;
+}
+
 std::vector<Scenario> object_store_scenarios() {
   const std::string long_name(300, 'n');
   const Operations files{publish_bare("a/small", small_file, 'a'), publish_bare("a/b/large", large_file, 'b')};
@@ -48,6 +59,8 @@ std::vector<Scenario> object_store_scenarios() {
       {"RemoveJournaled", {}, files, remove_bare("a/small")},
       {"RemoveSettled", settled, {}, remove_bare("a/small")},
       {"RemoveMany", {}, files, remove_many_bare({"a/small", "a/b/large"})},
+      {"RemoveAgain", settled, {}, with_one_retry(remove_bare("a/small"))},
+      {"RemoveManyAgain", settled, {}, with_one_retry(remove_many_bare({"a/small", "a/b/large"}))},
       {"RemoveFolder", {}, files, remove_bare_folder({"a/small", "a/b/large"})},
       {"RetireJournalHalf", {}, filling, retire_journal_half()},
       {"SettleJournal", {}, filling, settle_journal()},
