@@ -2,6 +2,7 @@
 #
 #   toolchain         the compiler and the server's libraries   environment.yml
 #   runtime           Python, Java, Maven and uv                tools/pins/runtime.yml
+#   spark             the older Python and Java, for Spark      tools/pins/spark.yml
 #   clang             clang-format, clang-tidy and libFuzzer    tools/pins/clang.yml
 #   node, console     Node.js, and the web console as built     tools/pins/node.yml, console/
 #   bench             the load generator and the peers          tools/pins/bench.yml
@@ -10,8 +11,7 @@
 
 mkdir -p "$root/.dev"
 dev=$(realpath "$root/.dev")
-java_home=$dev/runtime/lib/jvm
-rattler_version=0.30.0
+rattler_version=0.30.2
 
 # ensure NAME PINS COMMAND...
 # Runs COMMAND to bring .dev/NAME up to date, unless it last succeeded with the same contents of the file PINS.
@@ -55,12 +55,12 @@ conda_install() {
   PYTHONPATH=$dev/rattler python3 "$root/tools/rattler_install.py" "$prefix" "$dev/cache/rattler" "${pins[@]}"
 }
 
-# pip_install NAME GROUP
+# pip_install NAME GROUP RUNTIME
 pip_install() {
   export UV_CACHE_DIR=$dev/cache/uv UV_SYSTEM_CERTS=1
-  if [[ ! -x $dev/$1/bin/python ]]; then
+  if [[ ! $dev/$1/bin/python -ef $dev/$3/bin/python || ! -d $dev/$1/lib/$(basename "$(realpath "$dev/$3/bin/python")") ]]; then
     echo "dev: installing Python packages into .dev/$1"
-    "$dev/runtime/bin/uv" venv --quiet --allow-existing --python "$dev/runtime/bin/python" "$dev/$1"
+    "$dev/runtime/bin/uv" venv --quiet --clear --force --python "$dev/$3/bin/python" "$dev/$1"
   fi
   "$dev/runtime/bin/uv" pip install --quiet --python "$dev/$1/bin/python" --group "$root/pyproject.toml:$2"
 }
@@ -71,7 +71,7 @@ maven_install() {
   echo "dev: fetching the jars for $1"
   # conda-forge's Java has its own list of authorities, which lacks any that this machine's owner has added.
   [[ -f $trust ]] && options="-Djavax.net.ssl.trustStore=$trust $options"
-  JAVA_HOME=$java_home MAVEN_OPTS="-XX:TieredStopAtLevel=1 $options" "$dev/runtime/bin/mvn" --batch-mode --quiet \
+  JAVA_HOME=$dev/runtime/lib/jvm MAVEN_OPTS="-XX:TieredStopAtLevel=1 $options" "$dev/runtime/bin/mvn" --batch-mode --quiet \
     --file "$root/tools/pins/pom.xml" --activate-profiles "$1" -Dmaven.repo.local="$dev/cache/maven" \
     dependency:build-classpath -Dmdep.outputFile="$folder/list"
 }
@@ -116,15 +116,17 @@ install_chromium() {
 
 install_clang() { install_conda clang tools/pins/clang.yml; }
 
+# install_python NAME GROUP [RUNTIME]
 install_python() {
   install_conda runtime tools/pins/runtime.yml
-  ensure "$1" "$root/pyproject.toml" pip_install "$1" "$2"
+  ensure "$1" "$root/pyproject.toml" pip_install "$1" "$2" "${3:-runtime}"
 }
 
 install_jars() { ensure "classpath-$1" "$root/tools/pins/pom.xml" maven_install "$1"; }
 
 install_spark() {
-  install_python "spark-$1" "spark-${1/./-}"
+  install_conda spark tools/pins/spark.yml
+  install_python "spark-$1" "spark-${1/./-}" spark
   install_jars "spark-$1"
 }
 
@@ -133,6 +135,7 @@ install_clients() {
   install_chromium
   install_spark 3.5
   install_spark 4.1
+  install_jars s3a
   install_jars kit
   install_jars iceberg
   install_jars kafka

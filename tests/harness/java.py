@@ -16,7 +16,7 @@ JAVA_HOME = DEV / "runtime" / "lib" / "jvm"
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:ReservedCodeCacheSize=256m", "-XX:-UsePerfData")
 
 # The profiles of tools/pins/pom.xml. "kit" is Iceberg 1.10.1 with its kit and reference server; "iceberg" is 1.12.0.
-type Jars = Literal["kit", "iceberg", "spark-3.5", "spark-4.1", "kafka", "kafka-sink"]
+type Jars = Literal["kit", "iceberg", "spark-3.5", "spark-4.1", "s3a", "kafka", "kafka-sink"]
 
 
 def class_path(jars: Jars) -> str:

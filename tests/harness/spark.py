@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from harness.environment import BUCKET, DEV, REGION, Credentials, tail
-from harness.java import JAVA_HOME, QUICK_START, class_path
+from harness.java import QUICK_START, class_path
 from harness.server import Server
 
 type Version = Literal["3.5", "4.1"]
 
+SPARK_JAVA_HOME = DEV / "spark" / "lib" / "jvm"
 EXTENSIONS = {"spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"}
 
 
@@ -33,7 +34,7 @@ def spark_environment(version: Version, changes: Mapping[str, str | None] | None
     """
     variables = os.environ | {
         "PATH": f"{DEV / f'spark-{version}' / 'bin'}:{os.environ['PATH']}",
-        "JAVA_HOME": str(JAVA_HOME),
+        "JAVA_HOME": str(SPARK_JAVA_HOME),
         "JAVA_TOOL_OPTIONS": " ".join(QUICK_START),
         "SPARK_CONF_DIR": str(Path(__file__).with_name("spark_conf")),
         "LC_ALL": "C.UTF-8",

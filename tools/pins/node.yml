@@ -2,4 +2,4 @@
 channels:
   - conda-forge
 dependencies:
-  - nodejs=24.16.0
+  - nodejs=26.10.0

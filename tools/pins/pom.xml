@@ -9,7 +9,7 @@
 
   <build>
     <plugins>
-      <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version></plugin>
+      <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.11.0</version></plugin>
     </plugins>
   </build>
 
@@ -23,6 +23,16 @@
         </dependency>
         <dependency>
           <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.10.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <!-- Hadoop's S3 file system, in the version of Spark 3.5's Hadoop. -->
+    <profile>
+      <id>s3a</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-aws</artifactId><version>3.3.4</version>
         </dependency>
       </dependencies>
     </profile>
@@ -70,10 +80,10 @@
           <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.10.1</version>
         </dependency>
         <dependency>
-          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.4.1</version>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.5.0</version>
         </dependency>
         <dependency>
-          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.4.1</version>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.5.0</version>
         </dependency>
         <dependency>
           <groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.17</version>
@@ -116,10 +126,10 @@
           <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.12.0</version>
         </dependency>
         <dependency>
-          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.4.1</version>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.5.0</version>
         </dependency>
         <dependency>
-          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.4.1</version>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.5.0</version>
         </dependency>
         <dependency>
           <groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.17</version>
@@ -132,10 +142,10 @@
       <id>kafka</id>
       <dependencies>
         <dependency>
-          <groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>4.1.2</version>
+          <groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>4.4.0</version>
         </dependency>
         <dependency>
-          <groupId>org.apache.kafka</groupId><artifactId>connect-runtime</artifactId><version>4.1.2</version>
+          <groupId>org.apache.kafka</groupId><artifactId>connect-runtime</artifactId><version>4.4.0</version>
         </dependency>
         <dependency>
           <groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version>
@@ -163,10 +173,10 @@
           <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>1.10.1</version>
         </dependency>
         <dependency>
-          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.4.1</version>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId><version>3.5.0</version>
         </dependency>
         <dependency>
-          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.4.1</version>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId><version>3.5.0</version>
         </dependency>
       </dependencies>
     </profile>

@@ -1,8 +1,8 @@
-# What the tests' clients run on. `./dev test` installs it into .dev/runtime.
+# What the tests and their clients run on, but for Spark. `./dev test` installs it into .dev/runtime.
 channels:
   - conda-forge
 dependencies:
-  - python=3.12.15
-  - openjdk=17.0.18
+  - python=3.14.8
+  - openjdk=25.0.2
   - maven=3.9.16
   - uv=0.12.21
