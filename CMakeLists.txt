@@ -20,6 +20,7 @@ include(cmake/layer.cmake)
 
 # In the order of docs/architecture.md: a layer uses only those before it.
 add_subdirectory(src/base)
+add_subdirectory(src/remote)
 add_subdirectory(src/iceberg)
 add_subdirectory(src/storage)
 add_subdirectory(src/access)
@@ -28,6 +29,7 @@ add_subdirectory(src/maintenance)
 add_subdirectory(src/recovery)
 add_subdirectory(src/http)
 add_subdirectory(src/api)
+add_subdirectory(src/migration)
 add_subdirectory(src/cli)
 add_subdirectory(src/worker)
 

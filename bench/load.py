@@ -10,7 +10,7 @@ from typing import IO
 from harness.environment import DEV
 from harness.wire import Request
 
-WRK = DEV / "bench" / "bin" / "wrk"
+WRK = DEV / "servers" / "bin" / "wrk"
 SCRIPT = Path(__file__).with_suffix(".lua")
 PATIENCE_SECONDS = 60
 

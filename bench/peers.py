@@ -17,7 +17,7 @@ from harness.java import java_command
 from harness.rest import SignedClient
 from harness.server import ADMIN, Server, wait_until
 
-PROGRAMS = DEV / "bench" / "bin"
+PROGRAMS = DEV / "servers" / "bin"
 
 
 @dataclass(frozen=True)

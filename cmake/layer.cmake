@@ -16,3 +16,22 @@ function(nilas_embed layer file)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${layer}/${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
   target_include_directories(nilas_${layer} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 endfunction()
+
+# nilas_thrift(LAYER FILE GENERATED...)
+# Lets the layer, and those that use it, include <thrift_gen/NAME.h> for each GENERATED name of the IDL file.
+function(nilas_thrift layer file)
+  find_program(THRIFT thrift REQUIRED)
+  find_library(THRIFT_LIBRARY thrift REQUIRED)
+  set(folder ${PROJECT_BINARY_DIR}/generated/thrift_gen)
+  # When configuring, so that the linter finds the headers before any build.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(MAKE_DIRECTORY ${folder})
+  execute_process(COMMAND ${THRIFT} --gen cpp:no_skeleton,moveable_types --out ${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${file}
+                  COMMAND_ERROR_IS_FATAL ANY)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${folder}/\\1.cpp")
+  add_library(nilas_${layer}_thrift STATIC ${ARGN})
+  target_compile_options(nilas_${layer}_thrift PRIVATE -w -O1)
+  target_include_directories(nilas_${layer}_thrift SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+  target_link_libraries(nilas_${layer}_thrift PUBLIC ${THRIFT_LIBRARY} nilas_base)
+  target_link_libraries(nilas_${layer} PUBLIC nilas_${layer}_thrift)
+endfunction()

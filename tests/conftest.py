@@ -11,7 +11,8 @@ from harness.clients import s3_client, s3tables_client
 from harness.environment import BUCKET, tail, unique_name
 from harness.rest import Catalog, Table
 from harness.server import Server
-from harness.spark import Spark, Version, catalog_properties, catalog_settings
+from harness.spark import Spark, Version, catalog_properties, catalog_settings, with_s3a
+from harness.warehouse import WAREHOUSE, warehouse_server
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -99,4 +100,28 @@ def spark35(server: Server, tmp_path_factory: pytest.TempPathFactory) -> Iterato
 def spark41(server: Server, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Spark]:
     """Spark 4.1 with Iceberg 1.12.0, set up as `spark35` is."""
     with shared_spark("4.1", server, tmp_path_factory) as spark:
+        yield spark
+
+
+@pytest.fixture(scope="session")
+def depot(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    """A shared server with the warehouse bucket `depot`, which it serves as a Hive Metastore too."""
+    with warehouse_server(tmp_path_factory.mktemp("depot")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def spark_on_depot(depot: Server, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Spark]:
+    """Spark 3.5 with that bucket as the catalogs `by_hive`, `by_path` and `by_rest`, and `lake` as itself."""
+    printed = depot.cli_json("connect", "spark", "--catalog", "hive")
+    catalogs = {
+        "by_hive": {"catalog-impl": "org.apache.iceberg.hive.HiveCatalog", "uri": printed["spark.sql.catalog.depot.uri"]},
+        "by_path": {"type": "hadoop", "warehouse": f"oss://{WAREHOUSE}/warehouse"},
+        "by_rest": catalog_properties(depot, bucket=WAREHOUSE),
+        BUCKET: catalog_properties(depot),
+    }
+    settings = with_s3a() | {name: value for name, value in printed.items() if name.startswith("spark.hadoop.")}
+    for name, properties in catalogs.items():
+        settings |= catalog_settings(name, properties | {"cache-enabled": "false"})
+    with Spark("3.5", tmp_path_factory.mktemp("spark"), settings) as spark:
         yield spark

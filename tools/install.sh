@@ -5,7 +5,7 @@
 #   spark             the older Python and Java, for Spark      tools/pins/spark.yml
 #   clang             clang-format, clang-tidy and libFuzzer    tools/pins/clang.yml
 #   node, console     Node.js, and the web console as built     tools/pins/node.yml, console/
-#   bench             the load generator and the peers          tools/pins/bench.yml
+#   servers           back ends, peers and the load generator   tools/pins/servers.yml
 #   venv, spark-*     Python packages                           pyproject.toml
 #   classpath-*/list  jars, as a Java class path                tools/pins/pom.xml
 
@@ -132,6 +132,7 @@ install_spark() {
 
 install_clients() {
   install_python venv test
+  install_conda servers tools/pins/servers.yml
   install_chromium
   install_spark 3.5
   install_spark 4.1

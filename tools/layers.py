@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-LAYERS = ["base", "iceberg", "storage", "access", "catalog", "maintenance", "recovery", "http", "api", "cli"]
+LAYERS = ["base", "remote", "iceberg", "storage", "access", "catalog", "maintenance", "recovery", "http", "api", "migration", "cli"]
 
 ALLOWED = {layer: set(LAYERS[: index + 1]) for index, layer in enumerate(LAYERS)} | {
-    # The HTTP layer knows nothing of Iceberg, and the worker is a program of its own that serves no requests.
+    # The HTTP layer knows nothing of Iceberg, the table format does no I/O, and the worker serves no requests.
     "http": {"base", "http"},
+    "iceberg": {"base", "iceberg"},
     "worker": {*LAYERS[: LAYERS.index("recovery")], "worker"},
 }
 

@@ -1,6 +1,7 @@
 #include "access/directory.h"
 
 #include "access/installation.h"
+#include "access/principals.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/log.h"
@@ -73,6 +74,15 @@ Caller Directory::admit(const OpenKey& key, CredentialKind kind, Scope scope) {
   }
   note_use(key, now);
   return {key.user_id, key.user_name, kind, std::move(scope), std::move(rights)};
+}
+
+Caller Directory::admit_user(std::string_view name) {
+  const auto [revision, user] = store_.read(
+      [&](sql::Session& session) { return std::pair{access_revision(session), find_principal(session, name)}; });
+  if (!user || user->kind != PrincipalKind::user)
+    fail(ErrorKind::unauthenticated, "There is no user {0}. To make one: nilas user create {0}", name);
+  if (user->disabled) fail(ErrorKind::unauthenticated, "The user {} is disabled", name);
+  return {.user_id = user->id, .user_name = user->name, .rights = rights_of(user->id, revision)};
 }
 
 std::shared_ptr<const Rights> Directory::rights_of(const std::string& principal_id, std::int64_t revision) {

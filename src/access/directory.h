@@ -40,6 +40,8 @@ class Directory {
   /// The holder of a key, or of a temporary credential made from it, whose possession has been proved.
   /// Throws when either has expired, or the user is disabled or has left the role.
   Caller admit(const OpenKey& key, CredentialKind kind, Scope scope);
+  /// A user who is taken on trust. Throws `unauthenticated` when there is none of that name, or it is disabled.
+  Caller admit_user(std::string_view name);
 
  private:
   struct CachedRights {

@@ -104,7 +104,7 @@ http::Response Dispatcher::route(Call& call, std::span<const std::string_view> s
          call.request.method, call.request.path);
   }
   if (found->method == "DELETE") catalog::make_room(call.catalog);
-  call.origin = {&call.caller, [&call](sql::Session& session, std::string_view) { call.audit_change(session); }};
+  call.origin = call.audited();
   return found->replay != nullptr ? handle_once(call, protocol_, *found) : found->handle(call);
 }
 

@@ -79,6 +79,10 @@ void Exchange::audit_change(sql::Session& session) const {
   access::append_audit(session, audit_entry(*this));
 }
 
+access::Origin Exchange::audited() const {
+  return {&caller, [this](sql::Session& session, std::string_view) { audit_change(session); }};
+}
+
 Error Exchange::failure() const {
   Error error = current_error();
   const int status = http::status_of(error.kind());

@@ -23,11 +23,20 @@ class Metrics;
 /// Any region is accepted in a signature; this one is given to clients that need to be told one.
 inline constexpr std::string_view default_region = "us-east-1";
 
+struct HiveSettings {
+  /// The protocol has no passwords, so every call is this user's.
+  std::string user;
+  /// A warehouse bucket, whose namespaces are the databases. Neither need exist yet.
+  std::string bucket;
+  std::string port;
+};
+
 struct Settings {
   /// SCHEME://HOST[:PORT] of each address that clients use, when a proxy hides it.
   std::vector<std::string> public_urls;
   /// The least time that a vended credential has left when it is given out.
   std::int64_t vended_ms = 12 * hour_ms;
+  std::optional<HiveSettings> hive;
 };
 
 /// All that a protocol can call on.
@@ -71,6 +80,8 @@ struct Exchange {
 
   /// Adds this request to the audit log, as a step of the transaction that makes its change.
   void audit_change(sql::Session& session) const;
+  /// For the catalog's functions: the caller, and that step.
+  [[nodiscard]] access::Origin audited() const;
   /// Call it while handling an exception. Gives that as an error fit to send, having logged a fault of the server or
   /// audited a refusal of access.
   [[nodiscard]] Error failure() const;

@@ -35,6 +35,15 @@ inline constexpr std::size_t keys_per_delete = 1000;
 inline constexpr std::size_t object_header_bytes = 8 * kib;
 /// Or a twentieth of a smaller disk.
 inline constexpr std::int64_t kept_free_bytes = 256 * mib;
+inline constexpr std::int64_t listed_keys = 1000;
+inline constexpr std::size_t location_bytes = 512;
+
+// The Hive Metastore.
+inline constexpr std::size_t hive_connections = 1024;
+inline constexpr std::int32_t hive_message_bytes = 16 * mib;
+inline constexpr std::int32_t hive_list_items = 100'000;
+inline constexpr std::int64_t hive_locks = 10'000;
+inline constexpr std::int64_t hive_lock_seconds = 60;
 
 // The catalog.
 inline constexpr std::size_t name_bytes = 1024;

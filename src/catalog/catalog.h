@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <variant>
 
 #include "base/batcher.h"
 #include "base/clock.h"
@@ -31,12 +32,19 @@ struct Catalog {
   /// How long a dropped table can be restored.
   std::int64_t trash_ms = 7 * day_ms;
 
+  /// The bucket that is served as a Hive Metastore, if any.
+  std::string hive_bucket;
+
   /// Sees each commit once it is durable, before its reply. Set before the catalog is shared; must not throw.
   std::function<void(const Draft&)> on_published = [](const Draft&) {};
 
   /// The latest metadata of each entry, by its id.
   LruCache<MetadataFile> metadata{limits::metadata_cache_bytes};
   iceberg::ScanCache scans;
+  /// What the tables that clients have deleted files of need, by metadata path: sorted hashes of paths.
+  LruCache<std::vector<std::size_t>> needed_files{limits::delete_cache_bytes};
+  /// A mark for each client that is replacing a table's version hint.
+  LruCache<std::monostate> hint_writers{limits::connections};
   Keyed<CommitLane> lanes;
   /// By the id of an entry, upload or request.
   Keyed<std::mutex> locks;
@@ -52,14 +60,16 @@ class NamedLock {
   std::unique_lock<std::mutex> held_;
 };
 
-/// Holds a table's or view's turn: no other commit of this server can change it meanwhile.
+/// Holds a table's or view's turn: no other commit of this server comes between, and none of a Hive client that
+/// locks the table as usual.
 class TableTurn {
  public:
-  TableTurn(Catalog& catalog, const std::string& id) : lane_(catalog.lanes.get(id)), held_(lane_->turn) {}
+  TableTurn(Catalog& catalog, const std::string& id);
 
  private:
   std::shared_ptr<CommitLane> lane_;
   std::unique_lock<std::mutex> held_;
+  std::shared_ptr<void> hive_lock_;
 };
 
 }  // namespace nilas::catalog

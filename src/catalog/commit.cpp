@@ -82,7 +82,7 @@ Loaded commit_table(Catalog& catalog, const access::Origin& origin, const TableC
   QueuedCommit commit{.origin = &origin, .change = &change};
   const std::shared_ptr<CommitLane> lane = catalog.lanes.get(change.table.id);
   lane->queue.submit(commit, [&](Batch batch) {
-    const std::scoped_lock turn(lane->turn);
+    const TableTurn turn(catalog, change.table.id);
     run_batch(catalog, batch);
   });
   if (commit.failure) std::rethrow_exception(commit.failure);

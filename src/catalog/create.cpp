@@ -6,6 +6,7 @@
 #include "catalog/publish.h"
 #include "catalog/space.h"
 #include "catalog/tags.h"
+#include "catalog/warehouse/paths.h"
 
 namespace nilas::catalog {
 namespace {
@@ -32,23 +33,33 @@ Loaded publish_new(Catalog& catalog, const access::Origin& origin, Draft draft, 
 }  // namespace
 
 Loaded create_table(Catalog& catalog, const access::Origin& origin, const Namespace& space, std::string name,
-                    const std::optional<iceberg::TableDefinition>& definition, const StringMap& tags) {
-  Draft draft{.entry = Entry::make(EntryKind::table, space, std::move(name), *origin.caller)};
+                    const std::optional<iceberg::TableDefinition>& definition, const StringMap& tags,
+                    std::string_view location) {
+  Draft draft{.entry = new_entry(catalog, EntryKind::table, space, std::move(name), *origin.caller, location)};
   if (definition) draft.write(first_metadata(draft.entry, *definition));
   return publish_new(catalog, origin, std::move(draft), tags);
 }
 
 Loaded stage_table(Catalog& catalog, const access::Origin& origin, const Namespace& space, std::string name,
-                   const iceberg::TableDefinition& definition) {
-  Loaded staged = describe_staged(Entry::make(EntryKind::table, space, std::move(name), *origin.caller), definition);
-  staged.entry.state = EntryState::staged;
+                   const iceberg::TableDefinition& definition, std::string_view location) {
+  Loaded staged = describe_staged(
+      new_entry(catalog, EntryKind::table, space, std::move(name), *origin.caller, location), definition);
   check_write_paths(staged.entry, definition.properties);
-  catalog.store.write([&](sql::Session& session) {
-    check_name_is_free(session, staged.entry);
-    invariant(store_entry(session, staged.entry));
-    origin.record(session, staged.entry.id);
-  });
+  staged.entry =
+      stage_entry(catalog, staged.entry, [&](sql::Session& session) { origin.record(session, staged.entry.id); });
   return staged;
+}
+
+Entry stage_entry(Catalog& catalog, Entry entry, const std::function<void(sql::Session&)>& also) {
+  entry.state = EntryState::staged;
+  Entry stored;
+  catalog.store.write([&](sql::Session& session) {
+    check_name_is_free(session, entry);
+    if (!store_entry(session, stored = entry))
+      fail(ErrorKind::commit_failed, "Another request is creating {}", entry.name.dotted());
+    also(session);
+  });
+  return stored;
 }
 
 Loaded describe_staged(Entry entry, const iceberg::TableDefinition& definition) {
@@ -57,8 +68,8 @@ Loaded describe_staged(Entry entry, const iceberg::TableDefinition& definition) 
 }
 
 Loaded create_view(Catalog& catalog, const access::Origin& origin, const Namespace& space, std::string name,
-                   const iceberg::ViewDefinition& definition) {
-  Draft draft{.entry = Entry::make(EntryKind::view, space, std::move(name), *origin.caller)};
+                   const iceberg::ViewDefinition& definition, std::string_view location) {
+  Draft draft{.entry = new_entry(catalog, EntryKind::view, space, std::move(name), *origin.caller, location)};
   draft.write(iceberg::new_view(definition, draft.entry.id, draft.entry.location(), draft.entry.created_ms));
   return publish_new(catalog, origin, std::move(draft), {});
 }

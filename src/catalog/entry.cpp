@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "catalog/location.h"
+#include "catalog/warehouse/versions.h"
 
 namespace nilas::catalog {
 
@@ -13,7 +14,8 @@ std::string_view name_of(EntryKind kind) {
 }
 
 std::string_view name_of(EntryState state) {
-  constexpr auto names = std::to_array<std::string_view>({"staged", "live", "dropped", "unregistered", "condemned"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"staged", "live", "dropped", "unregistered", "condemned", "loose"});
   return names.at(std::to_underlying(state));
 }
 
@@ -24,7 +26,7 @@ EntryKind parse_entry_kind(std::string_view name) {
 
 EntryState parse_entry_state(std::string_view name) {
   using enum EntryState;
-  for (const EntryState state : {live, staged, dropped, unregistered, condemned}) {
+  for (const EntryState state : {live, staged, dropped, unregistered, condemned, loose}) {
     if (name_of(state) == name) return state;
   }
   fail(ErrorKind::corrupt, "A stored table has the unknown state '{}'", name);
@@ -41,6 +43,11 @@ void Entry::move_to(const Namespace& space, std::string new_name) {
   check_name(new_name);
   name = {space.bucket, space.levels, std::move(new_name)};
   lineage = space.lineage;
+}
+
+std::string Entry::shown_path(std::string_view stored_path) const {
+  const std::optional<std::int64_t> version = is_in_warehouse() ? stored_version(stored_path) : std::nullopt;
+  return version ? version_path(*version) : std::string(stored_path);
 }
 
 std::optional<std::string_view> Entry::path_of(std::string_view uri) const {

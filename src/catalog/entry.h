@@ -16,6 +16,8 @@ enum class EntryState : std::uint8_t {
   unregistered,
   /// Its files are being freed.
   condemned,
+  /// No table: the owner of those files of a warehouse bucket that lie in none.
+  loose,
 };
 
 std::string_view name_of(EntryKind kind);
@@ -32,7 +34,7 @@ struct Entry {
   EntryName name;
   /// That of its namespace.
   std::string lineage;
-  /// Its location within the bucket.
+  /// Its location within the bucket: its id, or in a warehouse bucket a path.
   std::string prefix;
   /// The current metadata file, within the location. Empty while there is none.
   std::string metadata_path;
@@ -44,15 +46,22 @@ struct Entry {
   std::string created_by;
   std::int64_t created_ms = 0;
   std::int64_t updated_ms = 0;
+  /// How its own metadata spells its location. Its clients may know no other.
+  std::string scheme = "s3";
 
   /// A row to be, with a new id and a location of its own. Throws `invalid` for a bad name.
   static Entry make(EntryKind kind, const Namespace& space, std::string name, const access::Caller& creator);
 
   void move_to(const Namespace& space, std::string new_name);
 
-  [[nodiscard]] std::string folder() const { return name.bucket + '/' + prefix; }
-  [[nodiscard]] std::string location() const { return "s3://" + folder(); }
-  [[nodiscard]] std::string metadata_location() const { return location() + '/' + metadata_path; }
+  /// Whether clients find it by its path, and list its files.
+  [[nodiscard]] bool is_in_warehouse() const { return prefix != id; }
+  /// Where its files are stored, whatever its location.
+  [[nodiscard]] std::string folder() const { return name.bucket + '/' + id; }
+  [[nodiscard]] std::string location() const { return scheme + "://" + name.bucket + '/' + prefix; }
+  [[nodiscard]] std::string metadata_location() const { return location() + '/' + shown_path(metadata_path); }
+  /// The path by which clients know a stored file. It differs only for a version file.
+  [[nodiscard]] std::string shown_path(std::string_view stored_path) const;
   [[nodiscard]] storage::ObjectKey key(std::string path) const { return {folder(), std::move(path)}; }
   /// The path of an address within the location, pointing into `uri`; nothing when it lies elsewhere.
   [[nodiscard]] std::optional<std::string_view> path_of(std::string_view uri) const;

@@ -22,7 +22,8 @@ Entry read_entry(sql::Row& row) {
           row.integer(),
           row.text(),
           row.integer(),
-          row.integer()};
+          row.integer(),
+          row.text()};
 }
 
 std::optional<Entry> select_entry(sql::Session& session, std::string_view condition, sql::Parameters parameters) {
@@ -51,6 +52,23 @@ void check_new_name(sql::Session& session, const std::optional<Entry>& before, c
   }
 }
 
+bool holds_location(EntryState state) {
+  return state == EntryState::live || state == EntryState::staged || state == EntryState::unregistered;
+}
+
+/// A creation that was never finished gives way to another at its very path.
+void claim_location(sql::Session& session, const Entry& entry) {
+  std::optional<Entry> other = find_owner(session, entry.name.bucket, entry.prefix);
+  if (other && other->state == EntryState::staged && other->prefix == entry.prefix) {
+    other->state = EntryState::condemned;
+    invariant(store_entry(session, *other));
+  }
+  if ((other = find_overlapping(session, entry.name.bucket, entry.prefix))) {
+    fail(ErrorKind::already_exists, "{} cannot lie at {}: locations must not overlap, and {} has {}",
+         entry.name.dotted(), entry.location(), other->name.dotted(), other->location());
+  }
+}
+
 }  // namespace
 
 std::vector<Entry> select_entries(sql::Session& session, std::string_view condition, sql::Parameters parameters) {
@@ -65,9 +83,43 @@ std::optional<Entry> find_entry_by_id(Catalog& catalog, std::string_view id) {
   return catalog.store.read([&](sql::Session& session) { return find_entry_by_id(session, id); });
 }
 
+std::optional<Entry> find_owner(sql::Session& session, std::string_view bucket, std::string_view key) {
+  const std::string folder = std::string(key) + '/';
+  std::optional<Entry> nearest = select_entry(session,
+                                              "bucket = ?1 AND prefix || '/' <= ?2 AND state IN ('live', 'staged', "
+                                              "'unregistered') ORDER BY prefix || '/' DESC LIMIT 1",
+                                              {bucket, folder});
+  return nearest && folder.starts_with(nearest->prefix + '/') ? std::move(nearest) : std::nullopt;
+}
+
 std::optional<Entry> find_owner(Catalog& catalog, std::string_view bucket, std::string_view key) {
+  return catalog.store.read([&](sql::Session& session) { return find_owner(session, bucket, key); });
+}
+
+std::vector<Entry> owners_from(sql::Session& session, std::string_view bucket, std::string_view first,
+                               std::int64_t count) {
+  return select_entries(session,
+                        "bucket = ?1 AND prefix || '/' >= ?2 AND state IN ('live', 'staged', 'unregistered') ORDER BY "
+                        "prefix || '/' LIMIT ?3",
+                        {bucket, first, count});
+}
+
+std::optional<Entry> find_overlapping(sql::Session& session, std::string_view bucket, const std::string& prefix) {
+  for (Entry& next : owners_from(session, bucket, prefix + '/', 1)) {
+    if (next.prefix.starts_with(prefix + '/')) return std::move(next);
+  }
+  return find_owner(session, bucket, prefix);
+}
+
+std::vector<Entry> find_dropped_owners(Catalog& catalog, std::string_view bucket, std::string_view key) {
   return catalog.store.read([&](sql::Session& session) {
-    return select_entry(session, "bucket = ?1 AND prefix = ?2", {bucket, key.substr(0, key.find('/'))});
+    std::vector<Entry> found;
+    for (std::size_t end = key.find('/'); end != std::string_view::npos; end = key.find('/', end + 1)) {
+      found.append_range(select_entries(session,
+                                        "bucket = ?1 AND prefix = ?2 AND state = 'dropped' ORDER BY updated_ms DESC",
+                                        {bucket, key.substr(0, end)}));
+    }
+    return found;
   });
 }
 
@@ -119,15 +171,17 @@ bool store_entry(sql::Session& session, Entry& entry) {
   if ((before ? before->revision : 0) != entry.revision) return false;
   const bool moved = !before || before->state != entry.state || before->name != entry.name;
   if (moved && entry.state == EntryState::live) check_new_name(session, before, entry);
+  if (entry.is_in_warehouse() && holds_location(entry.state) && !(before && holds_location(before->state)))
+    claim_location(session, entry);
 
   ++entry.revision;
   entry.updated_ms = now_ms();
   if (moved) {
     session.execute("DELETE FROM entries WHERE id = ?1", {entry.id});
-    session.execute("INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+    session.execute("INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
                     {entry.id, name_of(entry.kind), name_of(entry.state), entry.name.bucket, joined(entry.name.levels),
                      entry.name.name, entry.lineage, entry.prefix, entry.metadata_path, entry.metadata_version,
-                     entry.revision, entry.created_by, entry.created_ms, entry.updated_ms});
+                     entry.revision, entry.created_by, entry.created_ms, entry.updated_ms, entry.scheme});
   } else {
     session.execute(
         "UPDATE entries SET metadata_path = ?2, metadata_version = ?3, revision = ?4, updated_ms = ?5 WHERE id = ?1",

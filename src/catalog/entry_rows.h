@@ -11,8 +11,19 @@ std::vector<Entry> select_entries(sql::Session& session, std::string_view condit
 /// In any state.
 std::optional<Entry> find_entry_by_id(sql::Session& session, std::string_view id);
 std::optional<Entry> find_entry_by_id(Catalog& catalog, std::string_view id);
-/// The one, in any state, whose location holds a key of that bucket.
+
+// A live, staged or unregistered entry holds its location, and no two such locations overlap.
+
+/// The holder of a key of that bucket.
+std::optional<Entry> find_owner(sql::Session& session, std::string_view bucket, std::string_view key);
 std::optional<Entry> find_owner(Catalog& catalog, std::string_view bucket, std::string_view key);
+/// Holders in the order of their keys, from the one whose keys start with `first` or come after it.
+std::vector<Entry> owners_from(sql::Session& session, std::string_view bucket, std::string_view first,
+                               std::int64_t count);
+/// A holder at, around or within a location.
+std::optional<Entry> find_overlapping(sql::Session& session, std::string_view bucket, const std::string& prefix);
+/// The dropped entries that held a key; at one location, the latest first.
+std::vector<Entry> find_dropped_owners(Catalog& catalog, std::string_view bucket, std::string_view key);
 
 /// A live one, of either kind.
 std::optional<Entry> find_entry(Catalog& catalog, const EntryName& name);
@@ -28,7 +39,7 @@ Entry reread(sql::Session& session, const Entry& seen);
 void check_name_is_free(sql::Session& session, const Entry& entry);
 
 /// The compare-and-set: stores `entry` and advances its revision, or returns false if the row has changed since it was
-/// read. Throws if it takes a name that is in use, or one in a namespace that has gone.
+/// read. Throws if it takes a name that is in use, or one in a namespace that has gone, or a location that is held.
 [[nodiscard]] bool store_entry(sql::Session& session, Entry& entry);
 
 }  // namespace nilas::catalog

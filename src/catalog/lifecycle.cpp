@@ -13,7 +13,6 @@
 namespace nilas::catalog {
 namespace {
 
-constexpr std::int64_t staged_lifetime_ms = 7 * day_ms;
 constexpr std::int64_t rows_per_transaction = 10'000;
 
 Entry change_row(Catalog& catalog, const access::Origin& origin, const Entry& seen,

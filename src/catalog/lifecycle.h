@@ -6,6 +6,8 @@
 /// Each change throws `no_such_table` or `no_such_view` if the entry has been renamed or dropped since it was seen.
 namespace nilas::catalog {
 
+inline constexpr std::int64_t staged_lifetime_ms = 7 * day_ms;
+
 /// Sees the row as it is at the moment of the change, and throws to stop it.
 using EntryCondition = std::function<void(const Entry&)>;
 

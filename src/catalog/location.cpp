@@ -14,7 +14,8 @@ std::optional<Location> parse_location(std::string_view uri) {
   if (scheme == schemes.end()) return std::nullopt;
   uri.remove_prefix(scheme->size());
   const std::size_t slash = uri.find('/');
-  return Location{uri.substr(0, slash), slash == std::string_view::npos ? "" : uri.substr(slash + 1)};
+  return Location{uri.substr(0, slash), slash == std::string_view::npos ? "" : uri.substr(slash + 1),
+                  scheme->substr(0, scheme->find(':'))};
 }
 
 }  // namespace nilas::catalog

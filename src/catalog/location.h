@@ -9,6 +9,7 @@ namespace nilas::catalog {
 struct Location {
   std::string_view bucket;
   std::string_view key;
+  std::string_view scheme;
 };
 
 /// Reads s3://, s3a://, s3n:// and oss:// addresses, which all name the same object. Nothing for any other.

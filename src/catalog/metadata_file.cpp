@@ -6,6 +6,7 @@
 #include "base/gzip.h"
 #include "base/ids.h"
 #include "catalog/objects.h"
+#include "catalog/warehouse/versions.h"
 
 namespace nilas::catalog {
 namespace {
@@ -44,18 +45,19 @@ Loaded load(Catalog& catalog, Entry entry) {
   MetadataPtr cached = catalog.metadata.find(entry.id);
   Loaded loaded{std::move(entry), std::move(cached)};
   if (!loaded.metadata || loaded.metadata->path() != loaded.entry.metadata_path) {
-    loaded.metadata = read_metadata(catalog, loaded.entry, loaded.entry.metadata_location());
+    loaded.metadata = read_metadata(catalog, loaded.entry, loaded.entry.location() + '/' + loaded.entry.metadata_path);
     remember(catalog, loaded);
   }
   return loaded;
 }
 
+std::string metadata_text(std::string_view name, std::string bytes) {
+  const bool is_compressed = name.ends_with(".gz.metadata.json") || name.ends_with(".metadata.json.gz");
+  return is_compressed ? gunzip(bytes, limits::metadata_bytes) : std::move(bytes);
+}
+
 MetadataPtr read_metadata(Catalog& catalog, const Entry& entry, std::string_view uri) {
-  std::string text = read_own_file(catalog, entry, uri, limits::metadata_bytes);
-  // Iceberg marks a compressed file by its name.
-  if (uri.ends_with(".gz.metadata.json") || uri.ends_with(".metadata.json.gz")) {
-    text = gunzip(text, limits::metadata_bytes);
-  }
+  std::string text = metadata_text(uri, read_own_file(catalog, entry, uri, limits::metadata_bytes));
   return std::make_shared<const MetadataFile>(std::string(entry.path_of(uri).value_or("")), std::move(text));
 }
 
@@ -63,7 +65,15 @@ void remember(Catalog& catalog, const Loaded& loaded) {
   catalog.metadata.put(loaded.entry.id, loaded.metadata, weight_of(*loaded.metadata));
 }
 
+std::optional<std::int64_t> oldest_kept_version(const Loaded& table) {
+  return stored_version(table.entry.metadata_path).transform([&](std::int64_t current) {
+    return current - std::ssize(table.metadata->table().metadata_log);
+  });
+}
+
 std::string next_metadata_path(const Entry& entry) {
+  if (entry.is_in_warehouse() && entry.kind == EntryKind::table)
+    return new_stored_version_path(entry.metadata_version + 1);
   return fmt::format("metadata/{:05}-{}.metadata.json", entry.metadata_version, random_uuid());
 }
 

@@ -39,9 +39,15 @@ struct Loaded {
 
 /// Throws `invalid` for a table that has been given no metadata yet.
 Loaded load(Catalog& catalog, Entry entry);
+/// The JSON in a file of that name: Iceberg marks a compressed file by its name.
+std::string metadata_text(std::string_view name, std::string bytes);
 /// Reads any metadata file of the entry, past the cache. Throws `invalid` when it lies elsewhere or does not exist.
 MetadataPtr read_metadata(Catalog& catalog, const Entry& entry, std::string_view uri);
 void remember(Catalog& catalog, const Loaded& loaded);
+
+/// For a table with versions: the first that its metadata log accounts for. A client finds the current version by
+/// counting up from the one that it knows, so versions go only from the oldest on, and leave no gap.
+std::optional<std::int64_t> oldest_kept_version(const Loaded& table);
 
 /// A path for the entry's next metadata file that no other writer can choose.
 std::string next_metadata_path(const Entry& entry);

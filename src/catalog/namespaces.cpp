@@ -67,7 +67,7 @@ Page<Namespace> list_namespaces(Catalog& catalog, const Bucket& bucket, const st
                                 const PageRequest& request) {
   const std::string statement =
       select_namespaces() + (parent ? "parent = ?2" : "?2 = ''") +
-      " AND bucket = ?1 AND name > ?3 AND substr(name, 1, length(?4)) = ?4 ORDER BY name LIMIT ?5";
+      " AND bucket = ?1 AND name > ?3 AND name >= ?4 AND substr(name, 1, length(?4)) = ?4 ORDER BY name LIMIT ?5";
   const auto fetch = [&](std::string_view after, std::int64_t count) {
     return catalog.store.read([&](sql::Session& session) {
       return session.all(statement, {bucket.name, joined(parent.value_or(Levels{})), after, request.prefix, count},
@@ -109,6 +109,19 @@ Namespace create_namespace(Catalog& catalog, const access::Origin& origin, const
     origin.record(session, space.id);
   });
   return space;
+}
+
+Namespace ensure_namespace(Catalog& catalog, const access::Origin& origin, const Bucket& bucket, const Levels& levels) {
+  if (!catalog.store.read([&](sql::Session& session) { return find_namespace(session, bucket.name, levels); })) {
+    origin.caller->require({access::Privilege::create_namespace, access::Privilege::create_table},
+                           nearest_container(catalog, bucket, levels));
+    try {
+      return create_namespace(catalog, origin, bucket, levels, {});
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::already_exists) throw;
+    }
+  }
+  return get_namespace(catalog, bucket.name, levels);
 }
 
 void drop_namespace(Catalog& catalog, const access::Origin& origin, const Namespace& space) {

@@ -29,6 +29,8 @@ access::Resource nearest_container(Catalog& catalog, const Bucket& bucket, Level
 /// Also creates the parents that are missing.
 Namespace create_namespace(Catalog& catalog, const access::Origin& origin, const Bucket& bucket, const Levels& levels,
                            const StringMap& properties);
+/// The namespace for a new table. If it is missing it is created, which the caller must be allowed to do.
+Namespace ensure_namespace(Catalog& catalog, const access::Origin& origin, const Bucket& bucket, const Levels& levels);
 /// Throws `not_empty` while it holds a table, view or namespace. Its dropped tables stay in the trash.
 void drop_namespace(Catalog& catalog, const access::Origin& origin, const Namespace& space);
 

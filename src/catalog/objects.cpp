@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "catalog/changes.h"
 #include "catalog/entry_rows.h"
+#include "catalog/warehouse/loose_files.h"
+#include "catalog/warehouse/versions.h"
 
 namespace nilas::catalog {
 namespace {
@@ -17,9 +19,24 @@ struct ObjectRow {
 std::optional<ObjectRow> find_row(sql::Session& session, const Entry& owner, std::string_view path) {
   return session.one(
       "SELECT state, created_ms, headers, size, etag, crc64, block_crcs FROM objects WHERE owner = ?1 AND path = ?2",
-      {owner.id, path}, [](sql::Row& row) {
-        return ObjectRow{row.text(), {row.integer(), parse_headers(row.text()), read_content_columns(row)}};
+      {owner.id, path}, [&](sql::Row& row) {
+        ObjectRow found{
+            row.text(),
+            {row.integer(), parse_headers(row.text()), read_content_columns(row), owner.key(std::string(path))}};
+        found.object.deleted = found.state == "deleted";
+        return found;
       });
+}
+
+std::optional<ObjectRow> find_shown_row(sql::Session& session, const Entry& owner, std::string_view path) {
+  const std::optional<std::int64_t> version = owner.is_in_warehouse() ? shown_version(path) : std::nullopt;
+  if (!version || path != version_path(*version)) return find_row(session, owner, path);
+  // A commit that lost its race may have left a file of the same number.
+  const std::string start = stored_version_start(*version);
+  return session
+      .one("SELECT path FROM objects WHERE owner = ?1 AND path > ?2 AND path < ?3 AND role <> 'upload' LIMIT 1",
+           {owner.id, start, start + '~'}, &sql::Row::text)
+      .and_then([&](const std::string& stored) { return find_row(session, owner, stored); });
 }
 
 void insert_row(sql::Session& session, const Entry& owner, std::string_view path, const ObjectRow& row,
@@ -45,7 +62,8 @@ void note_upload(sql::Session& session, const ObjectAddress& address, std::strin
 /// Binds the key to these bytes, unless it is bound already, and returns its row.
 ObjectRow claim(sql::Session& session, const ObjectAddress& address, const Object& object,
                 const WriteCondition& condition) {
-  if (!session.exists("SELECT 1 FROM entries WHERE id = ?1 AND state IN ('live', 'staged')", {address.owner.id})) {
+  if (!session.exists("SELECT 1 FROM entries WHERE id = ?1 AND state IN ('live', 'staged', 'loose')",
+                      {address.owner.id})) {
     owner_is_gone(address.owner);
   }
   std::optional<ObjectRow> row = find_row(session, address.owner, address.path);
@@ -54,9 +72,7 @@ ObjectRow claim(sql::Session& session, const ObjectAddress& address, const Objec
     row = {"claimed", object};
     insert_row(session, address.owner, address.path, *row, ObjectRole::upload);
   } else if (row->state == "condemned" || !row->object.content.same_bytes(object.content)) {
-    fail(ErrorKind::already_exists,
-         "The key {}/{} has been written before. A table's files are write-once: use a new name.", address.owner.prefix,
-         address.path);
+    fail_written_before(address);
   } else if (!row->readable()) {
     note_upload(session, address, "claimed");
   }
@@ -70,9 +86,15 @@ std::string_view name_of(ObjectRole role) {
   return role == ObjectRole::named ? "named" : "metadata";
 }
 
+void fail_written_before(const ObjectAddress& address) {
+  fail(ErrorKind::already_exists,
+       "The key {}/{} has been written before. A table's files are write-once: use a new name.", address.owner.prefix,
+       address.path);
+}
+
 std::optional<ObjectAddress> locate_object(Catalog& catalog, std::string_view bucket, std::string_view key) {
   std::optional<Entry> owner = find_owner(catalog, bucket, key);
-  if (!owner || owner->state == EntryState::dropped || owner->state == EntryState::condemned) return std::nullopt;
+  if (!owner) return std::nullopt;
   std::string path(key.substr(std::min(key.size(), owner->prefix.size() + 1)));
   return ObjectAddress{std::move(*owner), std::move(path)};
 }
@@ -93,7 +115,7 @@ void require_file_access(const access::Caller& caller, access::Privilege privile
 
 std::optional<Object> find_object(Catalog& catalog, const Entry& owner, std::string_view path) {
   std::optional<ObjectRow> row =
-      catalog.store.read([&](sql::Session& session) { return find_row(session, owner, path); });
+      catalog.store.read([&](sql::Session& session) { return find_shown_row(session, owner, path); });
   return row && row->readable() ? std::optional(std::move(row->object)) : std::nullopt;
 }
 
@@ -110,17 +132,20 @@ bool has_objects_under(Catalog& catalog, const ObjectAddress& prefix) {
 std::string read_own_file(Catalog& catalog, const Entry& owner, std::string_view uri, std::size_t limit_bytes) {
   const std::optional<std::string_view> path = owner.path_of(uri);
   if (!path) refuse("The file {} lies outside the {}'s location, {}", uri, name_of(owner.kind), owner.location());
-  const std::optional<Object> object = find_object(catalog, owner, *path);
+  std::optional<Object> object = find_object(catalog, owner, *path);
+  if (!object && owner.is_in_warehouse())
+    object =
+        find_loose_file_in(catalog, owner, *path).transform([](LooseFile&& file) { return std::move(file.object); });
   if (!object) refuse("The file {} does not exist", uri);
   if (std::cmp_greater(object->content.size, limit_bytes))
     refuse("The file {} is over the limit of {} bytes", uri, limit_bytes);
-  return storage::read_content(catalog.objects, owner.key(std::string(*path)), object->content);
+  return storage::read_content(catalog.objects, object->key, object->content);
 }
 
 Object put_object(Catalog& catalog, const ObjectAddress& address, storage::StagedContent staged,
                   const StringMap& headers, const WriteCondition& condition,
                   const std::function<void(sql::Session&)>& also) {
-  const Object object{now_ms(), headers, std::move(staged.content)};
+  const Object object{now_ms(), headers, std::move(staged.content), address.key()};
   ObjectRow row;
   catalog.store.write([&](sql::Session& session) { row = claim(session, address, object, condition); },
                       storage::Durability::lazy);
@@ -150,17 +175,23 @@ Object put_object(Catalog& catalog, const ObjectAddress& address, storage::Stage
 
 void delete_objects(Catalog& catalog, std::span<const ObjectAddress> addresses) {
   catalog.store.write([&](sql::Session& session) {
-    for (const ObjectAddress& address : addresses) {
-      session.execute("UPDATE objects SET state = 'deleted' WHERE owner = ?1 AND path = ?2 AND state = 'live'",
-                      {address.owner.id, address.path});
-      note_change(session, address.owner.id);
-    }
+    for (const ObjectAddress& address : addresses) delete_object(session, address.owner, address.path);
   });
+}
+
+void delete_object(sql::Session& session, const Entry& owner, std::string_view stored_path) {
+  session.execute("UPDATE objects SET state = 'deleted' WHERE owner = ?1 AND path = ?2 AND state = 'live'",
+                  {owner.id, stored_path});
+  note_change(session, owner.id);
 }
 
 void insert_object(sql::Session& session, const Entry& owner, std::string_view path, const storage::Content& content,
                    ObjectRole role) {
   insert_row(session, owner, path, {"live", {now_ms(), {}, content}}, role);
+}
+
+bool is_named(sql::Session& session, const Entry& owner, std::string_view path) {
+  return session.exists("SELECT 1 FROM objects WHERE owner = ?1 AND path = ?2 AND role = 'named'", {owner.id, path});
 }
 
 bool retain_object(sql::Session& session, const Entry& owner, std::string_view path) {
@@ -178,7 +209,7 @@ bool retain_object(sql::Session& session, const Entry& owner, std::string_view p
 void discard_claims(Catalog& catalog) {
   const std::vector<storage::ObjectKey> keys = catalog.store.read([](sql::Session& session) {
     return session.all(
-        "SELECT e.bucket || '/' || e.prefix, o.path FROM objects o JOIN entries e ON e.id = o.owner WHERE o.state = "
+        "SELECT e.bucket || '/' || e.id, o.path FROM objects o JOIN entries e ON e.id = o.owner WHERE o.state = "
         "'claimed'",
         {}, [](sql::Row& row) { return storage::ObjectKey{row.text(), row.text()}; });
   });

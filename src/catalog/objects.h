@@ -19,6 +19,9 @@ struct Object {
   /// What is sent back with it, such as its content type.
   StringMap headers;
   storage::Content content;
+  storage::ObjectKey key;
+  /// A client has deleted it.
+  bool deleted = false;
 };
 
 /// What the sweep must prove, and how long it must wait, before it frees a file.
@@ -38,7 +41,7 @@ std::optional<ObjectAddress> locate_object(Catalog& catalog, std::string_view bu
 /// Throws `forbidden` unless `caller` has `privilege`, select or update, on the owner's files.
 void require_file_access(const access::Caller& caller, access::Privilege privilege, const Entry& owner);
 
-/// An object that a client has deleted is found until its file is freed.
+/// An object that a client has deleted is found until its file is freed. A version file has both its names.
 std::optional<Object> find_object(Catalog& catalog, const Entry& owner, std::string_view path);
 /// Whether any path starts with that of `prefix`.
 bool has_objects_under(Catalog& catalog, const ObjectAddress& prefix);
@@ -54,12 +57,16 @@ using WriteCondition = std::function<void(const Object*)>;
 Object put_object(Catalog& catalog, const ObjectAddress& address, storage::StagedContent staged,
                   const StringMap& headers, const WriteCondition& condition = {},
                   const std::function<void(sql::Session&)>& also = {});
+[[noreturn]] void fail_written_before(const ObjectAddress& address);
 /// Records a client's delete. The file stays until it is proved that no snapshot needs it.
 void delete_objects(Catalog& catalog, std::span<const ObjectAddress> addresses);
+void delete_object(sql::Session& session, const Entry& owner, std::string_view stored_path);
 
 /// For a file that the server has just published under a fresh name. The sweep frees one that has had no row for a day.
 void insert_object(sql::Session& session, const Entry& owner, std::string_view path, const storage::Content& content,
                    ObjectRole role = ObjectRole::upload);
+/// Whether a commit has named the file since it was sent.
+bool is_named(sql::Session& session, const Entry& owner, std::string_view path);
 /// For a file that a commit names: undoes a client's delete and the sweep's mark. False when it is absent or is being
 /// freed.
 bool retain_object(sql::Session& session, const Entry& owner, std::string_view path);

@@ -7,6 +7,7 @@
 #include "catalog/entry_rows.h"
 #include "catalog/objects.h"
 #include "catalog/records.h"
+#include "catalog/warehouse/loose_files.h"
 
 namespace nilas::catalog {
 namespace {
@@ -77,6 +78,8 @@ void Draft::write(iceberg::ViewMetadata next) {
 bool publish(Catalog& catalog, std::span<Draft> drafts, const std::function<void(sql::Session&)>& also) {
   std::vector<Written> written;
   std::vector<Entry> stored(drafts.size());
+  std::vector<LooseFile> taken_in;
+  for (Draft& draft : drafts) taken_in.append_range(copy_in_loose_files(catalog, draft.entry, draft.needed_paths));
   try {
     for (const Draft& draft : drafts) {
       if (draft.new_file) write_file(catalog, draft, written);
@@ -85,6 +88,7 @@ bool publish(Catalog& catalog, std::span<Draft> drafts, const std::function<void
       for (std::size_t i = 0; i < drafts.size(); ++i) stored[i] = swap_pointer(session, drafts[i]);
       for (const Written& file : written)
         insert_object(session, file.draft->entry, file.draft->metadata->path(), file.content, ObjectRole::metadata);
+      for (const LooseFile& file : taken_in) remove_loose_file(session, file);
       also(session);
     });
   } catch (const LostRace&) {

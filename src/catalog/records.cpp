@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "catalog/entry_rows.h"
+#include "catalog/location.h"
 
 namespace nilas::catalog {
 namespace {
@@ -65,6 +66,10 @@ std::optional<Entry> read_record(storage::ObjectStore& objects, const std::strin
     entry.state = parse_entry_state(fields.required<std::string>("state"));
     check_levels(entry.name.levels = fields.required<Levels>("namespace"));
     check_name(entry.name.name = fields.required<std::string>("name"));
+    const auto location = fields.required<std::string>("location");
+    const std::optional<Location> place = parse_location(location);
+    if (!place) refuse("{} is no location", location);
+    std::tie(entry.scheme, entry.prefix) = std::tie(place->scheme, place->key);
     entry.metadata_path = fields.required<std::string>("metadata-path");
     entry.metadata_version = fields.required<std::int64_t>("next-metadata-version");
     entry.created_ms = entry.updated_ms = fields.required<std::int64_t>("updated-ms");

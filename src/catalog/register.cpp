@@ -5,7 +5,9 @@
 #include "catalog/added_files.h"
 #include "catalog/entry_rows.h"
 #include "catalog/location.h"
+#include "catalog/objects.h"
 #include "catalog/publish.h"
+#include "catalog/warehouse/versions.h"
 
 namespace nilas::catalog {
 namespace {
@@ -21,20 +23,6 @@ void check_belongs(const Entry& entry, const Metadata& metadata, const Metadata*
   check_write_paths(entry, metadata.properties);
 }
 
-Draft draft_pointing_to(Catalog& catalog, const Entry& entry, std::string_view uri) {
-  Draft draft{.entry = entry, .metadata = read_metadata(catalog, entry, uri)};
-  const MetadataPtr before = entry.metadata_path.empty() ? nullptr : load(catalog, entry).metadata;
-  if (entry.kind == EntryKind::view) {
-    check_belongs(entry, draft.metadata->view(), before ? &before->view() : nullptr);
-  } else {
-    const iceberg::TableMetadata* base = before ? &before->table() : nullptr;
-    check_belongs(entry, draft.metadata->table(), base);
-    draft.needed_paths = added_files(catalog, entry, base, draft.metadata->table());
-  }
-  draft.needed_paths.push_back(draft.metadata->path());
-  return draft;
-}
-
 /// `adjust` sees the row as it is now, and may change its name or throw.
 Loaded repoint(Catalog& catalog, const access::Origin& origin, const Entry& seen, std::string_view uri,
                const std::function<void(Entry&)>& adjust) {
@@ -43,13 +31,40 @@ Loaded repoint(Catalog& catalog, const access::Origin& origin, const Entry& seen
   until_published([&] {
     Entry entry = catalog.store.read([&](sql::Session& session) { return reread(session, seen); });
     adjust(entry);
-    draft = draft_pointing_to(catalog, entry, uri);
+    draft = draft_from_file(catalog, entry, read_metadata(catalog, entry, uri));
     return publish(catalog, {&draft, 1}, [&](sql::Session& session) { origin.record(session, seen.id); });
   });
   return {std::move(draft.entry), std::move(draft.metadata)};
 }
 
+/// Of the tables in the trash that lay there, the last that has the file.
+std::optional<Entry> owner_of_file(Catalog& catalog, const Location& place, std::string_view uri) {
+  std::optional<Entry> owner = find_owner(catalog, place.bucket, place.key);
+  if (owner) return owner;
+  for (Entry& dropped : find_dropped_owners(catalog, place.bucket, place.key)) {
+    if (!dropped.is_in_warehouse() || find_object(catalog, dropped, *dropped.path_of(uri))) return std::move(dropped);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+Draft draft_from_file(Catalog& catalog, const Entry& entry, MetadataPtr file) {
+  Draft draft{.entry = entry, .metadata = std::move(file), .new_file = entry.is_in_warehouse()};
+  const MetadataPtr before = entry.metadata_path.empty() ? nullptr : load(catalog, entry).metadata;
+  const std::string path = draft.metadata->path();
+  if (draft.new_file)
+    draft.metadata = std::make_shared<const MetadataFile>(next_metadata_path(entry), draft.metadata->text());
+  if (entry.kind == EntryKind::view) {
+    check_belongs(entry, draft.metadata->view(), before ? &before->view() : nullptr);
+  } else {
+    const iceberg::TableMetadata* base = before ? &before->table() : nullptr;
+    check_belongs(entry, draft.metadata->table(), base);
+    draft.needed_paths = added_files(catalog, entry, base, draft.metadata->table());
+  }
+  if (!path.empty() && !(draft.new_file && shown_version(path))) draft.needed_paths.push_back(path);
+  return draft;
+}
 
 Entry registration_target(Catalog& catalog, EntryKind kind, const EntryName& name, std::string_view uri,
                           bool overwrite) {
@@ -59,7 +74,7 @@ Entry registration_target(Catalog& catalog, EntryKind kind, const EntryName& nam
   }
   const std::optional<Location> place = parse_location(uri);
   std::optional<Entry> owner =
-      place && place->bucket == name.bucket ? find_owner(catalog, place->bucket, place->key) : std::nullopt;
+      place && place->bucket == name.bucket ? owner_of_file(catalog, *place, uri) : std::nullopt;
   const bool fits = owner && owner->kind == kind &&
                     (named ? owner->id == named->id
                            : owner->state == EntryState::dropped || owner->state == EntryState::unregistered);

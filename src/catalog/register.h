@@ -1,10 +1,13 @@
 #pragma once
 
-#include "catalog/metadata_file.h"
+#include "catalog/publish.h"
 
 /// Pointing a table or view at a metadata file that exists already. It must lie in that entry's own location, and is
 /// checked as a commit is.
 namespace nilas::catalog {
+
+/// Checks `file`, which has no path unless it is stored. In a warehouse bucket its text becomes the next version.
+Draft draft_from_file(Catalog& catalog, const Entry& entry, MetadataPtr file);
 
 /// The entry that registering `uri` as `name` would revive or, with `overwrite`, repoint. Throws for any other case.
 Entry registration_target(Catalog& catalog, EntryKind kind, const EntryName& name, std::string_view uri,

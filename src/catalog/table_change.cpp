@@ -7,6 +7,7 @@
 #include "catalog/added_files.h"
 #include "catalog/entry_rows.h"
 #include "catalog/location.h"
+#include "catalog/warehouse/paths.h"
 #include "iceberg/ancestry.h"
 
 namespace nilas::catalog {
@@ -63,7 +64,9 @@ std::vector<TableUpdate> under_our_location(const Entry& entry, std::span<const 
 
 Entry reservation_for(Catalog& catalog, const access::Caller& creator, const Namespace& space, std::string name,
                       std::span<const TableUpdate> updates) {
+  std::string_view location;
   for (const TableUpdate& update : updates) {
+    if (const auto* set = std::get_if<iceberg::SetLocation>(&update)) location = set->location;
     std::optional<Entry> staged = find_named_row(catalog, update);
     if (staged && staged->state == EntryState::staged && staged->name.bucket == space.bucket &&
         staged->created_by == creator.user_id) {
@@ -71,7 +74,7 @@ Entry reservation_for(Catalog& catalog, const access::Caller& creator, const Nam
       return std::move(*staged);
     }
   }
-  return Entry::make(EntryKind::table, space, std::move(name), creator);
+  return new_entry(catalog, EntryKind::table, space, std::move(name), creator, location);
 }
 
 access::Privileges privileges_for(std::span<const TableUpdate> updates) {

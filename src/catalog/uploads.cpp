@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/log.h"
+#include "catalog/warehouse/keys.h"
 
 namespace nilas::catalog {
 namespace {
@@ -156,11 +157,11 @@ storage::StagedContent join_parts(Catalog& catalog, std::span<const Part> parts,
   return std::move(writer).finish(std::move(etag));
 }
 
-Object complete_upload(Catalog& catalog, const Upload& upload, storage::StagedContent joined_parts,
-                       const WriteCondition& condition) {
+Object complete_upload(Catalog& catalog, const access::Origin& origin, const Upload& upload,
+                       storage::StagedContent joined_parts, const WriteCondition& condition) {
   std::vector<std::string> files;
-  Object object = put_object(catalog, upload.address, std::move(joined_parts), upload.headers, condition,
-                             [&](sql::Session& session) { files = delete_upload_rows(session, upload.id); });
+  Object object = write_key(catalog, origin, upload.address, std::move(joined_parts), upload.headers, condition,
+                            [&](sql::Session& session) { files = delete_upload_rows(session, upload.id); });
   remove_part_files(catalog, files);
   return object;
 }

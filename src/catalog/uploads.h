@@ -47,9 +47,9 @@ std::vector<Part> choose_parts(Catalog& catalog, const Upload& upload, std::span
 /// Joins parts, verifying each. `observe` sees every byte in order.
 storage::StagedContent join_parts(Catalog& catalog, std::span<const Part> parts, std::string etag,
                                   const std::function<void(std::string_view)>& observe);
-/// Stores the joined object as `put_object` does, and ends the upload.
-Object complete_upload(Catalog& catalog, const Upload& upload, storage::StagedContent joined_parts,
-                       const WriteCondition& condition);
+/// Stores the joined object as `write_key` does, and ends the upload.
+Object complete_upload(Catalog& catalog, const access::Origin& origin, const Upload& upload,
+                       storage::StagedContent joined_parts, const WriteCondition& condition);
 
 void abort_upload(Catalog& catalog, std::string_view upload_id);
 /// Aborts those begun before a time, and those whose table has been freed.

@@ -1,7 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
-find_package(CURL REQUIRED)
 
-nilas_layer(cli PUBLIC nilas_api PRIVATE CLI11::CLI11 CURL::libcurl)
+nilas_layer(cli PUBLIC nilas_migration PRIVATE CLI11::CLI11)
 # Its parser takes long to compile.
 set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

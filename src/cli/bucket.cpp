@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "api/admin/names.h"
-#include "base/error.h"
 #include "cli/catalog_commands.h"
 #include "cli/control_plane.h"
 #include "cli/output.h"
@@ -15,10 +14,8 @@ std::string named_bucket(const Arguments& arguments) {
 
 void create_bucket(const Arguments& arguments) {
   const std::string name = named_bucket(arguments);
-  if (const std::string& kind = arguments.value("--kind"); kind != "table") {
-    refuse("Nilas has table buckets only, so --kind cannot be '{}'", kind);
-  }
-  const json::object request{{"name", name}, {"tags", to_json(parse_pairs(arguments, "--tag"))}};
+  const json::object request{
+      {"name", name}, {"kind", arguments.value("--kind")}, {"tags", to_json(parse_pairs(arguments, "--tag"))}};
   json::object created = Client(arguments).call("PUT", "/buckets", request);
   created["name"] = name;
   print_result(arguments, created, fmt::format("Created the bucket {}.", name));
@@ -27,7 +24,7 @@ void create_bucket(const Arguments& arguments) {
 void list_buckets(const Arguments& arguments) {
   Client client(arguments);
   print_list(arguments, list_all(client, "/buckets", {}, "tableBuckets"),
-             {{"NAME", "name"}, {"CREATED", "createdAt", Shown::time}, {"ARN", "arn"}},
+             {{"NAME", "name"}, {"KIND", "kind"}, {"CREATED", "createdAt", Shown::time}, {"ARN", "arn"}},
              "There is no bucket that you can see.");
 }
 
@@ -40,6 +37,7 @@ void show_bucket(const Arguments& arguments) {
   if (const auto reply = client.find(target("/tag", {arn}))) bucket["tags"] = reply->at("tags");
   print_item(arguments, bucket,
              {{"Bucket", "name"},
+              {"Kind", "kind"},
               {"ARN", "arn"},
               {"Created", "createdAt", Shown::time},
               {"Namespaces", "namespaces"},
@@ -56,17 +54,20 @@ void drop_bucket(const Arguments& arguments) {
 }  // namespace
 
 CommandGroup bucket_commands() {
-  return {"bucket",
-          "Manage buckets, each of which is a catalog to an engine",
-          {{"create", "Make a bucket; this takes an admin",
-            client_options({bucket_argument,
-                            {"--kind", "table: the server chooses where each table lies", Takes::value, "table"},
-                            {"--tag", "NAME=VALUE; may be repeated", Takes::values}}),
-            "nilas bucket create archive\nnilas bucket create sales --tag team=finance", create_bucket},
-           {"list", "List the buckets that you can see", client_options(), "nilas bucket list", list_buckets},
-           {"show", "Describe a bucket", client_options({bucket_argument}), "nilas bucket show lake", show_bucket},
-           {"drop", "Remove a bucket that has no namespaces; this takes an admin", client_options({bucket_argument}),
-            "nilas bucket drop archive", drop_bucket}}};
+  return {
+      "bucket",
+      "Manage buckets, each of which is a catalog to an engine",
+      {{"create", "Make a bucket; this takes an admin",
+        client_options(
+            {bucket_argument,
+             {"--kind", "table, or warehouse for the Hive and FileSystem catalogs, whose clients choose paths",
+              Takes::value, "table"},
+             {"--tag", "NAME=VALUE; may be repeated", Takes::values}}),
+        "nilas bucket create archive\nnilas bucket create sales --kind warehouse --tag team=finance", create_bucket},
+       {"list", "List the buckets that you can see", client_options(), "nilas bucket list", list_buckets},
+       {"show", "Describe a bucket", client_options({bucket_argument}), "nilas bucket show lake", show_bucket},
+       {"drop", "Remove a bucket that has no namespaces; this takes an admin", client_options({bucket_argument}),
+        "nilas bucket drop archive", drop_bucket}}};
 }
 
 }  // namespace nilas::cli

@@ -19,6 +19,9 @@ CommandGroup restore_commands();
 CommandGroup bucket_maintenance_commands();
 CommandGroup table_maintenance_commands();
 CommandGroup run_commands();
+CommandGroup table_import_commands();
+CommandGroup namespace_import_commands();
+CommandGroup export_commands();
 CommandGroup table_contents_commands();
 
 }  // namespace nilas::cli

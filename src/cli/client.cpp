@@ -1,10 +1,5 @@
 #include "cli/client.h"
 
-#include <array>
-#include <filesystem>
-#include <fstream>
-
-#include <curl/curl.h>
 #include <fmt/format.h>
 
 #include "base/error.h"
@@ -14,52 +9,25 @@
 namespace nilas::cli {
 namespace {
 
-constexpr long connect_seconds = 15;
 constexpr std::size_t reply_bytes = 2 * limits::metadata_bytes;
+/// The server syncs a large file before it answers.
+constexpr std::int64_t storage_patience_ms = 5 * minute_ms;
 
-template <typename Value>
-void set(CURL* curl, CURLoption option, Value value) {
-  if (const CURLcode code = curl_easy_setopt(curl, option, value)) {
-    fail(ErrorKind::internal, "Cannot prepare the request: {}", curl_easy_strerror(code));
-  }
-}
-
-std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t count, void* reply) {
-  auto& text = *static_cast<std::string*>(reply);
-  return text.append(bytes, count).size() <= reply_bytes ? count : 0;
-}
-
-/// The local server is reached by its number, which its certificate need not name. So that very certificate is
-/// trusted, and no authority.
-void trust_only(CURL* curl, const std::string& chain_file) {
-  std::ifstream file(chain_file);
-  if (!file) fail_errno("read the server's certificate", chain_file);
-  std::string first;
-  for (std::string line; !first.contains("-END CERTIFICATE-") && std::getline(file, line);) first += line + '\n';
-  curl_blob blob{first.data(), first.size(), CURL_BLOB_COPY};
-  set(curl, CURLOPT_CAINFO_BLOB, &blob);
-  set(curl, CURLOPT_CAINFO, nullptr);
-  set(curl, CURLOPT_CAPATH, nullptr);
-  set(curl, CURLOPT_SSL_VERIFYHOST, 0L);
-}
-
-[[noreturn]] void fail_to_reach(const Connection& server, CURLcode code, std::string_view detail) {
-  if (code == CURLE_COULDNT_CONNECT && !server.data_directory.empty()) {
+[[noreturn]] void fail_to_reach(const Connection& server, const remote::Unreachable& error) {
+  using enum remote::Unreachable::Cause;
+  if (error.cause() == no_server && !server.data_directory.empty()) {
     fail(ErrorKind::internal, "No server is running at {}. Start it with: nilas serve --data {}", server.endpoint,
          shell_word(server.data_directory));
   }
   std::string_view advice;
-  switch (code) {
-    case CURLE_COULDNT_CONNECT:
-    case CURLE_COULDNT_RESOLVE_HOST:
-    case CURLE_OPERATION_TIMEDOUT: advice = "Check the address, and that 'nilas serve' is running there."; break;
-    case CURLE_PEER_FAILED_VERIFICATION:
-    case CURLE_SSL_CACERT_BADFILE: advice = "To trust a certificate, set AWS_CA_BUNDLE to its PEM file."; break;
-    case CURLE_SSL_CONNECT_ERROR: advice = "If the server does not speak TLS, start its address with http://."; break;
-    default: advice = "The request may have taken effect. If the server speaks TLS, its address starts with https://.";
+  switch (error.cause()) {
+    case no_server: advice = "Check the address, and that 'nilas serve' is running there."; break;
+    case untrusted: advice = "To trust a certificate, set AWS_CA_BUNDLE to its PEM file."; break;
+    case no_tls: advice = "If the server does not speak TLS, start its address with http://."; break;
+    case cut_off:
+      advice = "The request may have taken effect. If the server speaks TLS, its address starts with https://.";
   }
-  fail(ErrorKind::internal, "No answer from {}: {}. {}", server.endpoint,
-       detail.empty() ? curl_easy_strerror(code) : detail, advice);
+  fail(ErrorKind::internal, "No answer from {}: {}. {}", server.endpoint, error.what(), advice);
 }
 
 ErrorKind kind_of(long status) {
@@ -92,58 +60,31 @@ json::object read_reply(const Connection& server, long status, const std::string
        trim(text).substr(0, excerpt_bytes));
 }
 
-/// The library's own default lies in the folder where it was installed for the build.
-const char* system_authorities() {
-  for (const char* file : {"/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
-    if (std::filesystem::exists(file)) return file;
-  }
-  return "/etc/ssl/certs/ca-certificates.crt";
-}
-
 }  // namespace
 
+// The local server is reached by its number, which its certificate need not name. So that very certificate is trusted.
 Client::Client(const Arguments& arguments)
-    : connection_(find_server(arguments)), curl_(curl_easy_init(), curl_easy_cleanup) {
-  CURL* curl = curl_.get();
-  set(curl, CURLOPT_AWS_SIGV4, "aws:amz:us-east-1:s3tables");
-  set(curl, CURLOPT_USERNAME, connection_.key.id.c_str());
-  set(curl, CURLOPT_PASSWORD, connection_.key.secret.c_str());
-  set(curl, CURLOPT_USERAGENT, "nilas");
-  set(curl, CURLOPT_CONNECTTIMEOUT, connect_seconds);
-  set(curl, CURLOPT_TCP_KEEPALIVE, 1L);
-  set(curl, CURLOPT_WRITEFUNCTION, receive);
-  const bool is_local = !connection_.data_directory.empty() || connection_.endpoint.contains("//127.0.0.1:") ||
-                        connection_.endpoint.contains("//localhost:") || connection_.endpoint.contains("//[::1]:");
-  if (is_local) set(curl, CURLOPT_NOPROXY, "*");
-  if (!connection_.certificate_file.empty()) {
-    trust_only(curl, connection_.certificate_file);
-  } else {
-    set(curl, CURLOPT_CAINFO, connection_.ca_bundle.empty() ? system_authorities() : connection_.ca_bundle.c_str());
-  }
-}
+    : connection_(find_server(arguments)),
+      access_{connection_.endpoint,
+              {connection_.key.id, connection_.key.secret, connection_.session_token},
+              {connection_.ca_bundle, connection_.certificate_file},
+              storage_patience_ms,
+              10 * second_ms},
+      http_(access_.trust) {}
 
 json::object Client::call(std::string_view method, const std::string& target, const json::value& body) {
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
-      curl_slist_append(nullptr, "Content-Type: application/json"), curl_slist_free_all);
-  if (!connection_.session_token.empty()) {
-    curl_slist_append(headers.get(), ("X-Amz-Security-Token: " + connection_.session_token).c_str());
+  const std::string text = body.is_null() ? "" : to_text(body);
+  try {
+    remote::Reply reply = http_.send({.method = std::string(method),
+                                      .url = connection_.endpoint + target,
+                                      .headers = {{"Content-Type", "application/json"}},
+                                      .body = text,
+                                      .key = &access_.key,
+                                      .service = "s3tables"});
+    return read_reply(connection_, reply.status(), reply.read_all(reply_bytes));
+  } catch (const remote::Unreachable& error) {
+    fail_to_reach(connection_, error);
   }
-  std::string reply;
-  std::array<char, CURL_ERROR_SIZE> detail{};
-  CURL* curl = curl_.get();
-  set(curl, CURLOPT_URL, (connection_.endpoint + target).c_str());
-  set(curl, CURLOPT_CUSTOMREQUEST, std::string(method).c_str());
-  set(curl, CURLOPT_COPYPOSTFIELDS, body.is_null() ? "" : to_text(body).c_str());
-  if (method == "GET") set(curl, CURLOPT_HTTPGET, 1L);
-  set(curl, CURLOPT_HTTPHEADER, headers.get());
-  set(curl, CURLOPT_WRITEDATA, &reply);
-  set(curl, CURLOPT_ERRORBUFFER, detail.data());
-  const CURLcode code = curl_easy_perform(curl);
-  set(curl, CURLOPT_ERRORBUFFER, nullptr);
-  if (code != CURLE_OK) fail_to_reach(connection_, code, detail.data());
-  long status = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-  return read_reply(connection_, status, reply);
 }
 
 std::optional<json::object> Client::find(const std::string& target) {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
-
 #include "base/encoding.h"
 #include "base/json.h"
 #include "cli/connection.h"
+#include "remote/s3_client.h"
 
 namespace nilas::cli {
 
@@ -15,6 +14,8 @@ class Client {
   explicit Client(const Arguments& arguments);
 
   [[nodiscard]] const Connection& connection() const { return connection_; }
+  /// The same server and key, for the data plane.
+  [[nodiscard]] const remote::S3Settings& storage() const { return access_; }
 
   /// Returns the reply, which is an empty object if it has no body. A null `body` is not sent. Throws the server's
   /// message as `unauthenticated`, `forbidden`, `not_found`, `already_exists` (any conflict), `invalid` or `internal`.
@@ -25,7 +26,8 @@ class Client {
 
  private:
   Connection connection_;
-  std::unique_ptr<void, void (*)(void*)> curl_;
+  remote::S3Settings access_;
+  remote::HttpClient http_;
 };
 
 /// `base`, then each of `segments` escaped after a slash, then those of `query` that are not blank.

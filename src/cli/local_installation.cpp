@@ -17,6 +17,8 @@ storage::Folder recovered(storage::Folder data) {
     const storage::LocalObjectStore objects(locked.storage_folder());
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::already_exists) throw;
+    if (!is_up_to_date(data))
+      refuse("The server on {} is an older Nilas. Use its command, or restart it first.", data.path());
   }
   return data;
 }

@@ -18,8 +18,11 @@ int main(int argc, char** argv) {
   groups.push_back(bucket_commands());
   groups.push_back(bucket_maintenance_commands());
   groups.push_back(namespace_commands());
+  groups.push_back(namespace_import_commands());
   groups.push_back(table_commands());
   groups.push_back(table_contents_commands());
+  groups.push_back(table_import_commands());
+  groups.push_back(export_commands());
   groups.push_back(restore_commands());
   groups.push_back(table_maintenance_commands());
   groups.push_back(run_commands());

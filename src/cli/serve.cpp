@@ -8,11 +8,13 @@
 #include <sys/stat.h>
 
 #include "api/front_door.h"
+#include "api/hive/server.h"
 #include "api/metrics.h"
 #include "base/log.h"
 #include "base/sizes.h"
 #include "base/text.h"
 #include "catalog/commit_line.h"
+#include "catalog/names.h"
 #include "cli/first_start.h"
 #include "cli/local_files.h"
 #include "cli/stores.h"
@@ -20,6 +22,7 @@
 #include "maintenance/compaction/traffic.h"
 #include "maintenance/housekeeper.h"
 #include "maintenance/scheduler.h"
+#include "maintenance/worker/process.h"
 #include "maintenance/worker/rewrite.h"
 
 namespace nilas::cli {
@@ -58,6 +61,25 @@ api::Settings api_settings(const Arguments& arguments) {
   if (settings.vended_ms == 0) refuse("--credential-lifetime must be more than 0");
   for (const std::string& url : arguments.values("--public-url")) settings.public_urls.push_back(parse_public_url(url));
   return settings;
+}
+
+std::optional<http::Listener> hive_listener(const Arguments& arguments, api::Settings& settings) {
+  const bool wanted = arguments.has("--hive-listen");
+  if (wanted != arguments.has("--hive-user") || wanted != arguments.has("--hive-bucket"))
+    refuse("Give all of --hive-listen, --hive-user and --hive-bucket, or none");
+  if (!wanted) return std::nullopt;
+  catalog::check_bucket_name(arguments.value("--hive-bucket"));
+  http::Listener listener(arguments.value("--hive-listen"), "--hive-listen");
+  if (!listener.is_loopback() && !arguments.has("--hive-allow-remote")) {
+    refuse(
+        "The Hive Metastore's protocol has no passwords: whoever reaches {} could commit to and drop tables as {}. On "
+        "a network that you trust, add --hive-allow-remote.",
+        arguments.value("--hive-listen"), arguments.value("--hive-user"));
+  }
+  const std::string& address = listener.local_address();
+  settings.hive = {arguments.value("--hive-user"), arguments.value("--hive-bucket"),
+                   address.substr(address.rfind(':') + 1)};
+  return listener;
 }
 
 std::unique_ptr<http::TlsIdentity> tls_identity(const Arguments& arguments) {
@@ -117,18 +139,19 @@ void serve(const Arguments& arguments) {
         "and --tls-key or, behind a TLS proxy or on a network that you trust, --allow-plain-http.",
         arguments.value("--listen"));
   }
+  const std::optional<http::Listener> metastore_listener = hive_listener(arguments, settings);
 
   Stores stores(data, {.trash_ms = trash_ms, .admin_key = admin_key});
   catalog::Catalog& catalog = stores.catalog;
+  if (settings.hive) catalog.hive_bucket = settings.hive->bucket;
 
   const ServerAddress address{fmt::format("{}://{}", tls ? "https" : "http", listener.local_address()),
                               tls ? std::filesystem::absolute(arguments.value("--tls-cert")).string() : ""};
   write_server_address(data.folder(), address);
-  const maintenance::Worker worker(
-      {.program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("nilas-worker"),
-       .storage_folder = data.storage_folder(),
-       .scratch_folder = data.folder().path() + "/scratch",
-       .memory_bytes = worker_memory_bytes});
+  const maintenance::Worker worker({.program = maintenance::worker_program(),
+                                    .storage_folder = data.storage_folder(),
+                                    .scratch_folder = data.folder().path() + "/scratch",
+                                    .memory_bytes = worker_memory_bytes});
   maintenance::Traffic traffic;
   catalog.on_published = [&](const catalog::Draft& draft) { traffic.note_published(draft); };
   maintenance::Scheduler scheduler(catalog, worker, traffic);
@@ -137,6 +160,8 @@ void serve(const Arguments& arguments) {
   api::Services services{catalog, commits, stores.directory, scheduler, traffic, worker, metrics, std::move(settings)};
   api::FrontDoor front_door(services);
   const maintenance::Housekeeper housekeeper(catalog);
+  std::optional<api::hive::Server> metastore;
+  if (metastore_listener) metastore.emplace(*metastore_listener, services);
   const http::Server server(listener, tls.get(), [&](http::Request& request) { return front_door.serve(request); });
   print_how_to_connect(data.folder(), address.endpoint);
 
@@ -156,6 +181,10 @@ CommandGroup serve_commands() {
            {"--tls-key", "Its PEM private key"},
            {"--allow-plain-http", "Listen beyond loopback without TLS", Takes::nothing},
            {"--public-url", "An address that clients use, such as a proxy's; may be repeated", Takes::values},
+           {"--hive-listen", "HOST:PORT for a Hive Metastore, such as 127.0.0.1:9083; off by default"},
+           {"--hive-user", "The user that all its calls act as, since its protocol has no passwords"},
+           {"--hive-bucket", "The warehouse bucket that it serves; it may be made later"},
+           {"--hive-allow-remote", "Let it listen beyond loopback", Takes::nothing},
            {"--trash-retention", "How long a dropped table can be restored", Takes::value, "7d"},
            {"--credential-lifetime", "How long the keys that come with a table are good for", Takes::value, "12h"},
            {"--worker-memory", "The most memory that one compaction may take", Takes::value, "1GiB"},

@@ -20,13 +20,13 @@ struct Endpoint {
   std::string port;
 };
 
-Endpoint parse_endpoint(std::string_view address) {
+Endpoint parse_endpoint(std::string_view address, std::string_view flag) {
   const std::size_t colon = address.rfind(':');
   std::string_view host = colon == std::string_view::npos ? "" : address.substr(0, colon);
   const std::string_view port = address.substr(colon + 1);
   const std::int64_t number = parse_integer(port).value_or(-1);
   if (number < 0 || number > UINT16_MAX || host.contains('/')) {
-    refuse("Cannot listen on '{}': give --listen a HOST:PORT, such as 127.0.0.1:8181", address);
+    refuse("Cannot listen on '{}': give {} a HOST:PORT, such as 127.0.0.1:8181", address, flag);
   }
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   return {std::string(host.empty() ? "127.0.0.1" : host), std::string(port)};
@@ -40,30 +40,30 @@ Endpoint describe(const sockaddr_storage& address, socklen_t length) {
   return {host.data(), port.data()};
 }
 
-Descriptor bind_to(std::string_view address) {
-  const Endpoint endpoint = parse_endpoint(trim(address));
+Descriptor bind_to(std::string_view address, std::string_view flag) {
+  const Endpoint endpoint = parse_endpoint(trim(address), flag);
   // Java resolves "localhost" to IPv4 first, whatever the system prefers.
   const addrinfo hints{.ai_flags = AI_NUMERICSERV,
                        .ai_family = endpoint.host == "localhost" ? AF_INET : AF_UNSPEC,
                        .ai_socktype = SOCK_STREAM};
   std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> found(nullptr, freeaddrinfo);
   if (const int code = ::getaddrinfo(endpoint.host.c_str(), endpoint.port.c_str(), &hints, std::out_ptr(found))) {
-    refuse("Cannot listen on {}: {}. Choose another address with --listen.", address, gai_strerror(code));
+    refuse("Cannot listen on {}: {}. Choose another address with {}.", address, gai_strerror(code), flag);
   }
   Descriptor socket(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const int on = 1;
   if (!socket || ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
       ::bind(socket.get(), found->ai_addr, found->ai_addrlen) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
     const int code = errno;
-    refuse("Cannot listen on {}: {}. {} another address with --listen.", address, std::generic_category().message(code),
-           code == EADDRINUSE ? "Stop the program that uses this port, or choose" : "Choose");
+    refuse("Cannot listen on {}: {}. {} another address with {}.", address, std::generic_category().message(code),
+           code == EADDRINUSE ? "Stop the program that uses this port, or choose" : "Choose", flag);
   }
   return socket;
 }
 
 }  // namespace
 
-Listener::Listener(std::string_view address) : socket_(bind_to(address)) {
+Listener::Listener(std::string_view address, std::string_view flag) : socket_(bind_to(address, flag)) {
   sockaddr_storage bound{};
   socklen_t length = sizeof bound;
   if (::getsockname(socket_.get(), reinterpret_cast<sockaddr*>(&bound), &length) != 0) fail_errno("listen on", address);

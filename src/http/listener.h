@@ -11,8 +11,8 @@ namespace nilas::http {
 class Listener {
  public:
   /// `address` is HOST:PORT, [IPV6]:PORT or a port alone, on loopback; port 0 picks a free one.
-  /// Throws, saying what to do, when it is malformed or taken.
-  explicit Listener(std::string_view address);
+  /// Throws, saying what to do with `flag`, when it is malformed or taken.
+  explicit Listener(std::string_view address, std::string_view flag = "--listen");
 
   /// HOST:PORT as bound, with loopback in place of "every interface": where a client on this machine connects.
   [[nodiscard]] const std::string& local_address() const { return local_address_; }

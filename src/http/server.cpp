@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <sys/resource.h>
-#include <sys/socket.h>
 
 #include "base/limits.h"
 #include "base/log.h"
@@ -12,8 +11,6 @@
 
 namespace nilas::http {
 namespace {
-
-constexpr std::chrono::milliseconds pause_after_failed_accept{10};
 
 /// For a request that cannot reach the handler, and so has no protocol.
 void send_refusal(Socket& socket, const Error& error) {
@@ -48,70 +45,10 @@ std::optional<Request> read_or_refuse(RequestReader& reader, Socket& socket) {
   }
 }
 
-}  // namespace
-
-Server::Server(const Listener& listener, TlsIdentity* tls, Handler handler)
-    : listener_(listener), tls_(tls), handler_(std::move(handler)), acceptor_([this] { accept_connections(); }) {}
-
-Server::~Server() {
-  stopping_ = true;
-  listener_.interrupt();
-  acceptor_.join();
-
-  std::unique_lock lock(mutex_);
-  for (const Connection& connection : connections_) {
-    if (!connection.in_request) ::shutdown(connection.accepted.socket.get(), SHUT_RD);
-  }
-  const auto all_ended = [&] { return connections_.empty(); };
-  connection_ended_.wait_until(lock, after_seconds(limits::drain_seconds), all_ended);
-  for (const Connection& connection : connections_) ::shutdown(connection.accepted.socket.get(), SHUT_RDWR);
-  connection_ended_.wait(lock, all_ended);
-}
-
-void Server::accept_connections() {
-  while (!stopping_) {
-    Listener::Accepted accepted = listener_.accept();
-    if (accepted.socket) {
-      start(std::move(accepted));
-    } else if (!stopping_) {
-      std::this_thread::sleep_for(pause_after_failed_accept);
-    }
-  }
-}
-
-void Server::start(Listener::Accepted accepted) {
-  const std::scoped_lock lock(mutex_);
-  if (static const std::size_t most = most_connections(); connections_.size() >= most) {
-    turn_away(accepted.socket.get());
-    return;
-  }
-  const auto connection = connections_.emplace(connections_.end(), std::move(accepted));
-  const auto run = [this, connection] {
-    try {
-      converse(*connection);
-    } catch (const std::exception& error) {
-      log::at(log::Level::debug, "The connection from {} ended: {}", connection->accepted.peer, error.what());
-    }
-    std::list<Connection> joined;
-    const std::scoped_lock ending(mutex_);
-    connection->accepted.socket = Descriptor();
-    joined.swap(ended_);
-    ended_.splice(ended_.end(), connections_, connection);
-    connection_ended_.notify_all();
-  };
-  try {
-    connection->thread = std::jthread(run);
-  } catch (const std::system_error& error) {
-    log::at(log::Level::warning, "Cannot start a thread for a connection: {}", error.what());
-    turn_away(connection->accepted.socket.get());
-    connections_.erase(connection);
-  }
-}
-
-void Server::converse(Connection& connection) {
+void converse(Connections::Connection& connection, TlsIdentity* tls, const Handler& handler) {
   Socket socket(connection.accepted.socket.get());
   RequestReader reader(socket);
-  if (tls_ != nullptr && !socket.start_tls(tls_->context().get(), after_seconds(limits::header_seconds))) {
+  if (tls != nullptr && !socket.start_tls(tls->context().get(), after_seconds(limits::header_seconds))) {
     send_refusal(socket, Error(ErrorKind::invalid, "This port speaks TLS: use https:// in the address"));
     reader.linger();
     return;
@@ -123,14 +60,22 @@ void Server::converse(Connection& connection) {
     keep_alive = false;
     if (request) {
       request->peer = connection.accepted.peer;
-      const Response response = handler_(*request);
-      keep_alive = reader.finish() && !stopping_;
+      const Response response = handler(*request);
+      keep_alive = reader.finish() && !connection.stopping;
       write_response(socket, response, {.head_only = request->method == "HEAD", .keep_alive = keep_alive});
     }
     connection.in_request = false;
-    if (stopping_) return;
+    if (connection.stopping) return;
   }
   reader.linger();
 }
+
+}  // namespace
+
+Server::Server(const Listener& listener, TlsIdentity* tls, Handler handler)
+    : connections_(
+          listener, most_connections(),
+          [tls, serve = std::move(handler)](Connections::Connection& connection) { converse(connection, tls, serve); },
+          turn_away) {}
 
 }  // namespace nilas::http

@@ -10,6 +10,8 @@
 #include "catalog/records.h"
 #include "catalog/space.h"
 #include "catalog/uploads.h"
+#include "catalog/warehouse/loose_files.h"
+#include "storage/leases.h"
 
 namespace nilas::maintenance {
 namespace {
@@ -62,6 +64,8 @@ void finish_leftovers(catalog::Catalog& catalog) {
   catalog::abort_stale_uploads(catalog, now_ms() - upload_lifetime_ms);
   catalog::refresh_all_records(catalog);
   catalog::expire_receipts(catalog);
+  catalog::free_removed_loose_files(catalog);
+  catalog.store.write(storage::forget_lapsed_leases, storage::Durability::lazy);
 }
 
 Housekeeper::Housekeeper(catalog::Catalog& catalog) : thread_(run, std::ref(catalog)) {}

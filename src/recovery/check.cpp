@@ -73,7 +73,7 @@ CheckStep check_from(catalog::Catalog& catalog, std::string_view place, std::int
     };
     if (!each_file(catalog, entry, entry.id == first_id ? first_path : "", check_file)) return false;
     report(broken_reference(catalog, entry.id));
-    ++step.tables;
+    if (entry.state != catalog::EntryState::loose) ++step.tables;
     return true;
   });
   return step;

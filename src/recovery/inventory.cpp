@@ -89,7 +89,8 @@ bool still_has(catalog::Catalog& catalog, const catalog::Entry& entry, const std
 
 void check_references(catalog::Catalog& catalog, const catalog::Entry& entry) {
   if (entry.metadata_path.empty()) return;
-  const catalog::MetadataPtr metadata = catalog::read_metadata(catalog, entry, entry.metadata_location());
+  const catalog::MetadataPtr metadata =
+      catalog::read_metadata(catalog, entry, entry.location() + '/' + entry.metadata_path);
   if (entry.kind == catalog::EntryKind::view) {
     static_cast<void>(metadata->view());
     return;

@@ -45,7 +45,7 @@ class Pass {
         result_.bytes += content.size;
         return true;
       });
-      ++result_.tables;
+      if (entry.state != catalog::EntryState::loose) ++result_.tables;
       if (!freed.empty() && !does_without(entry, freed)) whole = false;
       return true;
     });
@@ -137,7 +137,7 @@ void remove_unlisted_files(catalog::Catalog& copy, const catalog::Entry& entry) 
 
 void remove_what_the_source_freed(catalog::Catalog& copy) {
   each_stored_folder(copy.objects, [&](const std::string& bucket, const std::string& id) {
-    const std::optional<catalog::Entry> entry = catalog::find_owner(copy, bucket, id);
+    const std::optional<catalog::Entry> entry = catalog::find_entry_by_id(copy, id);
     if (entry && entry->state != catalog::EntryState::condemned) {
       remove_unlisted_files(copy, *entry);
     } else {

@@ -9,6 +9,8 @@
 #include "catalog/entry_rows.h"
 #include "catalog/metadata_file.h"
 #include "catalog/records.h"
+#include "catalog/warehouse/loose_files.h"
+#include "catalog/warehouse/versions.h"
 #include "maintenance/settings.h"
 #include "recovery/inventory.h"
 #include "storage/local_object_store.h"
@@ -31,8 +33,11 @@ struct Candidate {
   auto operator<=>(const Candidate&) const = default;
 };
 
-/// Of metadata/NUMBER-UUID.metadata.json.
-std::optional<std::int64_t> number_of(std::string_view path) {
+/// How many commits came before that of a metadata file. Only the server can name a version file, while the Hive
+/// clients of a warehouse bucket name theirs as it does elsewhere.
+std::optional<std::int64_t> number_of(const Entry& entry, std::string_view path) {
+  if (entry.is_in_warehouse() && entry.kind == catalog::EntryKind::table)
+    return catalog::stored_version(path).transform([](std::int64_t version) { return version - 1; });
   constexpr std::string_view folder = "metadata/";
   if (!path.starts_with(folder) || !path.ends_with(".metadata.json")) return std::nullopt;
   const auto number = parse_integer(path.substr(folder.size(), path.find('-') - folder.size()));
@@ -76,6 +81,8 @@ class Rebuilder {
     const std::optional<std::string> renamed = choose_name(entry);
     store(entry);
 
+    forget_lost_versions(entry, candidates);
+
     const std::string name = entry.name.spelled();
     if (renamed) result_.problems.push_back({name, *renamed});
     for (const std::string& problem : passed_over) result_.problems.push_back({name, problem});
@@ -92,11 +99,14 @@ class Rebuilder {
     catalog_.objects.walk(entry.folder(), [&](const storage::ListedObject& file) {
       progress_(result_.bytes, total_);
       const storage::Content content = storage::describe_content(catalog_.objects, entry.key(file.path));
-      catalog_.store.write([&](sql::Session& session) { catalog::insert_object(session, entry, file.path, content); },
-                           Durability::lazy);
+      const auto role =
+          entry.shown_path(file.path) == file.path ? catalog::ObjectRole::upload : catalog::ObjectRole::metadata;
+      catalog_.store.write(
+          [&](sql::Session& session) { catalog::insert_object(session, entry, file.path, content, role); },
+          Durability::lazy);
       ++result_.files;
       result_.bytes += file.size;
-      if (const auto number = number_of(file.path); number >= entry.metadata_version) {
+      if (const auto number = number_of(entry, file.path); number >= entry.metadata_version) {
         candidates.push_back({*number, file.stored_ms, file.path});
       }
     });
@@ -122,6 +132,23 @@ class Rebuilder {
     return problems;
   }
 
+  /// A version's number must lead to one file, and the next commit must have the next number.
+  void forget_lost_versions(const Entry& entry, std::span<const Candidate> candidates) {
+    const std::optional<std::int64_t> current =
+        entry.is_in_warehouse() ? catalog::stored_version(entry.metadata_path) : std::nullopt;
+    if (!current) return;
+    catalog_.store.write(
+        [&](sql::Session& session) {
+          session.execute("UPDATE entries SET metadata_version = ?2 WHERE id = ?1", {entry.id, *current});
+          for (const Candidate& lost : candidates) {
+            if (lost.number + 1 >= *current && lost.path != entry.metadata_path)
+              session.execute("UPDATE objects SET state = 'deleted', role = 'upload' WHERE owner = ?1 AND path = ?2",
+                              {entry.id, lost.path});
+          }
+        },
+        Durability::lazy);
+  }
+
   catalog::EntryKind kind_of(const Entry& entry) {
     const catalog::MetadataPtr file = catalog::read_metadata(catalog_, entry, entry.metadata_location());
     const json::value metadata = parse_json(file->text(), file->path());
@@ -136,6 +163,13 @@ class Rebuilder {
       return entry.metadata_path.empty()
                  ? fmt::format("{} holds no table; 'nilas trash list' shows it.", entry.folder())
                  : "It had no record that could be read, so its name is lost.";
+    }
+    const auto is_held = [&](sql::Session& session) {
+      return catalog::find_overlapping(session, entry.name.bucket, entry.prefix).has_value();
+    };
+    if ((entry.state == EntryState::live || entry.state == EntryState::unregistered) && catalog_.store.read(is_held)) {
+      entry.state = EntryState::dropped;
+      return fmt::format("A newer table lies at {}, so it is in the trash.", entry.location());
     }
     if (entry.state != EntryState::live || !catalog::find_entry(catalog_, entry.name)) return std::nullopt;
     const catalog::EntryName taken = std::exchange(entry.name, {entry.name.bucket, {lost_and_found}, entry.id});
@@ -156,10 +190,11 @@ class Rebuilder {
     catalog_.store.write(
         [&](sql::Session& session) {
           invariant(catalog::store_entry(session, entry));
-          maintenance::switch_off_expiry(session, entry.id);
+          entry.state == EntryState::loose ? catalog::reopen_warehouse(session, entry)
+                                           : maintenance::switch_off_expiry(session, entry.id);
         },
         Durability::lazy);
-    ++result_.tables;
+    if (entry.state != EntryState::loose) ++result_.tables;
   }
 
   catalog::Catalog& catalog_;

@@ -1,4 +1,5 @@
 find_package(SQLite3 REQUIRED)
 
-nilas_layer(storage PUBLIC nilas_base PRIVATE SQLite3::SQLite3)
-nilas_embed(storage schema.sql)
+nilas_layer(storage PUBLIC nilas_remote PRIVATE SQLite3::SQLite3)
+nilas_embed(storage schema/1.sql)
+nilas_embed(storage schema/2.sql)

@@ -12,9 +12,11 @@
 namespace nilas::storage {
 namespace {
 
-constexpr const char* schema =
-#include "storage/schema.sql.inc"
-    ;
+constexpr auto schema_steps = std::to_array<const char*>({
+#include "storage/schema/1.sql.inc"
+    ,
+#include "storage/schema/2.sql.inc"
+});
 
 std::size_t most_readers() {
   static const std::size_t count = std::size_t{4} * std::clamp(std::thread::hardware_concurrency(), 2U, 16U);
@@ -38,8 +40,13 @@ void rewrite_log(const std::filesystem::path& database) {
 
 CatalogStore::CatalogStore(std::string file, std::int64_t log_pages) : file_(std::move(file)), log_pages_(log_pages) {
   open_writer();
-  if (writer_->exists("SELECT 1 FROM sqlite_schema LIMIT 1")) return;
-  write([](sql::Session& session) { session.execute_script(schema); });
+  const std::int64_t version =
+      writer_->one("SELECT COUNT(*) FROM sqlite_schema WHERE name IN ('buckets', 'format')", {}, &sql::Row::integer)
+          .value_or(0);
+  if (version == 2) return;
+  write([&](sql::Session& session) {
+    for (const char* step : std::span(schema_steps).subspan(version)) session.execute_script(step);
+  });
 }
 
 CatalogStore::~CatalogStore() {

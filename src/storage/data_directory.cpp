@@ -63,6 +63,10 @@ Folder open_installation(const std::string& path) {
   return folder;
 }
 
+bool is_up_to_date(const Folder& installation) {
+  return parse_integer(trim(installation.read_file(format_name).value_or(""))) == format_version;
+}
+
 std::string catalog_file_in(const Folder& installation) {
   return installation.path() + "/catalog.db";
 }
@@ -73,7 +77,7 @@ std::string storage_folder_in(const Folder& installation) {
 
 DataDirectory::DataDirectory(const std::string& path)
     : folder_(or_advise(path, [&] { return Folder::create(path); })), lock_(lock(folder_)) {
-  if (folder_.open_file(format_name)) return;
+  if (is_up_to_date(folder_)) return;
   or_advise(path, [&] { folder_.write_file(format_name, fmt::format("{}\n", format_version)); });
 }
 

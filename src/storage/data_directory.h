@@ -7,7 +7,7 @@
 namespace nilas::storage {
 
 /// The version of docs/storage-format.md that this build reads and writes.
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 inline constexpr const char* format_name = "format";
 inline constexpr const char* master_key_name = "master.key";
@@ -17,6 +17,8 @@ inline constexpr const char* draft_catalog_name = "draft-catalog";
 
 /// An installation's folder, whether or not a server is using it. Throws, saying what to do, when there is none there.
 Folder open_installation(const std::string& path);
+/// Whether it has the format of this build.
+bool is_up_to_date(const Folder& installation);
 std::string catalog_file_in(const Folder& installation);
 std::string storage_folder_in(const Folder& installation);
 
@@ -24,7 +26,7 @@ std::string storage_folder_in(const Folder& installation);
 class DataDirectory {
  public:
   /// Creates it if need be. Throws, saying what to do, when it cannot be written, is in use, holds something else or
-  /// has a newer format; the last two are left untouched.
+  /// has a newer format; the last two are left untouched. One of an older format is marked as being of this one.
   explicit DataDirectory(const std::string& path);
 
   [[nodiscard]] bool has_catalog() const;

@@ -1,16 +1,12 @@
 #include "worker/carry_over.h"
 
-#include <limits>
-
 #include "iceberg/puffin/deletion_vector.h"
 #include "worker/deletes/position_deletes.h"
-#include "worker/parquet/rolling_writer.h"
+#include "worker/deletes/position_writer.h"
 #include "worker/position_map.h"
 
 namespace nilas::worker {
 namespace {
-
-constexpr std::size_t rows_per_batch = 4096;
 
 /// The deleted rows of one output.
 struct Losses {
@@ -40,22 +36,10 @@ iceberg::ContentFile write_vector(const Context& context, const Losses& losses) 
 }
 
 iceberg::ContentFile write_positions(const Context& context, const Layout& layout, const Losses& losses) {
-  iceberg::ContentFile written;
-  RollingWriter writer(context, layout,
-                       {.target_file_bytes = std::numeric_limits<std::int64_t>::max(),
-                        .columns = layout.columns,
-                        .on_file = [&](iceberg::ContentFile file) { written = std::move(file); }});
-  for (std::int64_t at = losses.next(0); at < losses.output.rows;) {
-    Batch batch;
-    for (const Leaf& leaf : layout.leaves) batch.columns.push_back({.shape = leaf.shape});
-    for (; at < losses.output.rows && batch.rows < rows_per_batch; at = losses.next(at + 1), ++batch.rows) {
-      batch.columns[0].add_bytes(losses.output.uri);
-      batch.columns[1].add_number(at);
-    }
-    writer.write(std::move(batch));
-  }
-  writer.finish();
-  return written;
+  PositionWriter writer(context, layout);
+  for (std::int64_t at = losses.next(0); at < losses.output.rows; at = losses.next(at + 1))
+    writer.add(losses.output.uri, at);
+  return std::move(writer).finish();
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "storage/local_object_store.h"
 #include "worker/carry_over.h"
+#include "worker/deletes/relocate.h"
 #include "worker/preview.h"
 #include "worker/rewrite.h"
 
@@ -43,7 +44,8 @@ void keep_freed_memory(const Budget& budget) {
 }
 
 bool is_rewrite(const protocol::Request& request) {
-  return request.task != protocol::Task::carry_over && request.task != protocol::Task::preview;
+  return request.task != protocol::Task::carry_over && request.task != protocol::Task::preview &&
+         request.task != protocol::Task::relocate;
 }
 
 protocol::GroupEnded work_on(const Context& context, const Layout& layout, protocol::Request& request,
@@ -54,6 +56,7 @@ protocol::GroupEnded work_on(const Context& context, const Layout& layout, proto
     switch (request.task) {
       case protocol::Task::carry_over: carry_over(*inputs, layout); break;
       case protocol::Task::preview: preview(*inputs, request.rows); break;
+      case protocol::Task::relocate: relocate_deletes(context, layout, group.deletes.at(0), request.relocation); break;
       default: rewrite(*inputs, layout, request);
     }
     return {};

@@ -107,6 +107,8 @@ NILAS = {
     "ListResources": Row(STRANGER, "GET", "/resources?search={ns}"),
     "GetResource": Row(READER, "GET", "/resources/lake.{ns}"),
     "GetConnectSettings": Row(READER, "GET", "/buckets/lake/connect"),
+    "BeginImport": Row(EDITOR, "POST", "/imports", {"table": "lake.{ns}.{new}", "source": "elsewhere"}),
+    "FinishImport": Row(EDITOR, "POST", "/imports/{begun_import}", {"metadataLocation": "s3://lake/none"}, status=400),
     "GetStatus": Row(STRANGER, "GET", "/status"),
     "DescribeTable": Row(READER, "GET", SPELLED),
     "DescribeView": Row(READER, "GET", "/views/lake.{ns}.{view}"),

@@ -76,6 +76,12 @@ class World:
             return "made-up"
         return Administration(self._team.server, self.caller).call("POST", "/links", {})["url"].split("=")[1]
 
+    @property
+    def begun_import(self):
+        """The editor's."""
+        editor = Administration(self._team.server, self._team.users["editor"].key)
+        return editor.call("POST", "/imports", {"table": f"lake.{self.ns}.imported", "source": "elsewhere"})["id"]
+
     @cached_property
     def plan(self):
         """A plan's id, which also stands for its first task."""

@@ -162,8 +162,8 @@ Operation complete_upload(const std::string& table, const std::string& path) {
   const auto run = [=](const TableClient& client) {
     const catalog::Upload upload = upload_of(client, path);
     const std::vector<catalog::Part> parts = catalog::list_parts(client.catalog, upload.id);
-    catalog::complete_upload(client.catalog, upload, catalog::join_parts(client.catalog, parts, "etag", [](auto) {}),
-                             {});
+    catalog::complete_upload(client.catalog, {}, upload,
+                             catalog::join_parts(client.catalog, parts, "etag", [](auto) {}), {});
   };
   return on_table("complete " + path + " in", table, run,
                   [=](State& state) { state[at(table, path)] = state.extract(at(table, "parts/" + path)).mapped(); });

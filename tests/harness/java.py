@@ -10,6 +10,7 @@ from typing import Literal
 from harness.environment import DEV, ROOT
 
 JAVA_HOME = DEV / "runtime" / "lib" / "jvm"
+SPARK_JAVA_HOME = DEV / "spark" / "lib" / "jvm"
 
 # These JVMs live for seconds or minutes on few cores, where the optimizing compiler costs more than it gains.
 # Benchmarks must not use them: they would slow a peer down.
@@ -31,6 +32,15 @@ def java_command(jars: Jars, main: str | Path, *arguments: str, options: Sequenc
     return [str(JAVA_HOME / "bin" / "java"), *options, "-Dfile.encoding=UTF-8", "-cp", path, main, *arguments]
 
 
+def spark_java_command(main: Path, *arguments: str) -> list[str]:
+    """The same with Spark 3.5's Java, its Hadoop and Hive, Iceberg, and Hadoop's S3 client."""
+    [own] = (DEV / "spark-3.5").glob("lib/*/site-packages/pyspark/jars")
+    path = f"{class_path('spark-3.5')}:{class_path('s3a')}:{own}/*"
+    classes = _compile(main, path, SPARK_JAVA_HOME)
+    logging = f"-Dlog4j2.configurationFile={Path(__file__).with_name('spark_conf') / 'log4j2.properties'}"
+    return [str(SPARK_JAVA_HOME / "bin/java"), *QUICK_START, logging, "-cp", f"{classes}:{path}", main.stem, *arguments]
+
+
 def run_java(
     jars: Jars, main: str | Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None
 ) -> str:
@@ -38,13 +48,13 @@ def run_java(
     return _run(java_command(jars, main, *arguments), stdin, env)
 
 
-def _compile(source: Path, path: str) -> Path:
+def _compile(source: Path, path: str, home: Path = JAVA_HOME) -> Path:
     """Compiles `source` with the Java files beside it, once for each version of them."""
     sources = sorted(source.parent.glob("*.java"))
     version = hashlib.sha256(b"".join([path.encode(), *(file.read_bytes() for file in sources)])).hexdigest()
     classes = ROOT / "build" / "java" / f"{source.stem}-{version[:16]}"
     if not (classes / "done").exists():
-        javac = [str(JAVA_HOME / "bin" / "javac"), *(f"-J{option}" for option in QUICK_START), "-proc:none"]
+        javac = [str(home / "bin" / "javac"), *(f"-J{option}" for option in QUICK_START), "-proc:none"]
         _run(
             [
                 *javac,

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from harness.environment import BUCKET, DEV, REGION, Credentials, tail
-from harness.java import QUICK_START, class_path
+from harness.java import QUICK_START, SPARK_JAVA_HOME, class_path
 from harness.server import Server
 
 type Version = Literal["3.5", "4.1"]
 
-SPARK_JAVA_HOME = DEV / "spark" / "lib" / "jvm"
 EXTENSIONS = {"spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"}
 
 
@@ -25,6 +24,11 @@ class SparkError(Exception):
 def spark_jars(version: Version) -> list[str]:
     """Iceberg's Spark runtime and its AWS bundle."""
     return class_path("spark-3.5" if version == "3.5" else "spark-4.1").split(":")
+
+
+def with_s3a() -> dict[str, str]:
+    """The setting that gives Spark 3.5 Hadoop's S3 client too."""
+    return {"spark.driver.extraClassPath": ":".join([*spark_jars("3.5"), class_path("s3a")])}
 
 
 def spark_environment(version: Version, changes: Mapping[str, str | None] | None = None) -> dict[str, str]:

@@ -15,6 +15,8 @@ struct ConnectTarget {
   std::string trusted_file;
   std::string bucket;
   bool has_default_namespace = false;
+  /// thrift://HOST:PORT, when the bucket is served as a Hive Metastore.
+  std::string metastore;
 };
 
 struct ConnectSettings {
@@ -24,6 +26,10 @@ struct ConnectSettings {
 };
 
 ConnectSettings spark_settings(const ConnectTarget& server);
+/// Spark with Iceberg's Hive catalog, and with its FileSystem catalog. Both are for a warehouse bucket.
+ConnectSettings spark_hive_settings(const ConnectTarget& server);
+ConnectSettings spark_hadoop_settings(const ConnectTarget& server);
+ConnectSettings pyiceberg_hive_settings(const ConnectTarget& server);
 ConnectSettings pyiceberg_settings(const ConnectTarget& server);
 ConnectSettings duckdb_settings(const ConnectTarget& server);
 /// For `nilas`, `aws` and the AWS SDKs.

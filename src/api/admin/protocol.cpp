@@ -19,6 +19,7 @@ Protocol protocol() {
   admin.routes.append_range(resource_routes());
   admin.routes.append_range(table_routes());
   admin.routes.append_range(status_routes());
+  admin.routes.append_range(import_routes());
   return admin;
 }
 

@@ -22,5 +22,6 @@ std::vector<Route> check_routes();
 std::vector<Route> resource_routes();
 std::vector<Route> table_routes();
 std::vector<Route> status_routes();
+std::vector<Route> import_routes();
 
 }  // namespace nilas::api::admin

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "api/admin/access_routes.h"
 #include "api/admin/connect_settings.h"
 #include "api/paging.h"
@@ -103,14 +105,25 @@ http::Response get_connect_settings(Call& call) {
   visibility.require(bucket.resource());
   const auto space = call.catalog.store.read(
       [&](sql::Session& session) { return catalog::find_namespace(session, bucket.name, {"default"}); });
-  const ConnectTarget target{.endpoint = call.endpoint(),
-                             .key = {"YOUR_KEY_ID", "YOUR_SECRET"},
-                             .bucket = bucket.name,
-                             .has_default_namespace = space && visibility.shows(space->resource())};
-  return json_response({{"spark", spark_settings(target).text},
-                        {"pyiceberg", pyiceberg_settings(target).text},
-                        {"duckdb", duckdb_settings(target).text},
-                        {"env", shell_settings(target).text}});
+  ConnectTarget target{.endpoint = call.endpoint(),
+                       .key = {"YOUR_KEY_ID", "YOUR_SECRET"},
+                       .bucket = bucket.name,
+                       .has_default_namespace = space && visibility.shows(space->resource())};
+  json::object reply{{"spark", spark_settings(target).text},
+                     {"pyiceberg", pyiceberg_settings(target).text},
+                     {"duckdb", duckdb_settings(target).text},
+                     {"env", shell_settings(target).text}};
+  if (bucket.kind != catalog::BucketKind::warehouse) return json_response(reply);
+  reply["sparkHadoop"] = spark_hadoop_settings(target).text;
+  if (const std::optional<HiveSettings>& hive = call.services.settings.hive; hive && hive->bucket == bucket.name) {
+    const std::string authority = target.endpoint.substr(target.endpoint.find("//") + 2);
+    target.metastore = fmt::format(
+        "thrift://{}:{}", authority.substr(0, authority.ends_with(']') ? authority.size() : authority.rfind(':')),
+        hive->port);
+    reply["metastore"] = target.metastore;
+    reply["sparkHive"] = spark_hive_settings(target).text;
+  }
+  return json_response(reply);
 }
 
 }  // namespace

@@ -16,6 +16,8 @@ json::object table_settings(const Call& call, const catalog::Entry& table) {
   const access::SessionCredentials keys = access::issue_session(
       call.services.directory, call.caller, {.expires_ms = vended_expiry_ms(call), .table_id = table.id});
   json::object settings = storage_settings(call);
+  // PyIceberg would take an oss:// address for one of Alibaba's.
+  if (table.is_in_warehouse()) settings["s3.force-virtual-addressing"] = "false";
   settings["s3.access-key-id"] = keys.key_id;
   settings["s3.secret-access-key"] = keys.secret;
   settings["s3.session-token"] = keys.token;
@@ -63,8 +65,8 @@ http::Response credentials_response(const Call& call, const catalog::Entry& tabl
 
 http::Response refresh_credentials(Call& call) {
   const std::string id = call.capture("id");
-  const std::optional<catalog::Entry> table = catalog::find_owner(call.catalog, bucket_name(call), id);
-  if (!table) fail(ErrorKind::no_such_table, "No table has the id {}", id);
+  const std::optional<catalog::Entry> table = catalog::find_entry_by_id(call.catalog, id);
+  if (!table || table->name.bucket != bucket_name(call)) fail(ErrorKind::no_such_table, "No table has the id {}", id);
   call.subject = table->name.spelled();
   // Also for a dropped table: Spark looks for its files after DROP ... PURGE, and must get as far as the 404.
   catalog::require_file_access(call.caller, access::Privilege::select, *table);

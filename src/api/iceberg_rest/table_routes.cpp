@@ -23,11 +23,12 @@ http::Response create_table(Call& call) {
   const auto name = fields.required<std::string>("name");
   const catalog::Namespace space = authorized_for_new(call, table_kind, name);
   const iceberg::TableDefinition definition = iceberg::parse_table_definition(call.json());
+  const std::string location = fields.optional<std::string>("location").value_or("");
   if (!fields.optional<bool>("stage-create").value_or(false)) {
-    return load_reply(call, catalog::create_table(call.catalog, call.origin, space, name, definition));
+    return load_reply(call, catalog::create_table(call.catalog, call.origin, space, name, definition, {}, location));
   }
   call.action = "StageTable";
-  return load_reply(call, catalog::stage_table(call.catalog, call.origin, space, name, definition));
+  return load_reply(call, catalog::stage_table(call.catalog, call.origin, space, name, definition, location));
 }
 
 http::Response replay_creation(Call& call, std::string_view id) {

@@ -16,7 +16,8 @@ http::Response create_view(Call& call) {
   const auto name = call.fields().required<std::string>("name");
   const catalog::Namespace space = authorized_for_new(call, view_kind, name);
   return load_reply(
-      call, catalog::create_view(call.catalog, call.origin, space, name, iceberg::parse_view_definition(call.json())));
+      call, catalog::create_view(call.catalog, call.origin, space, name, iceberg::parse_view_definition(call.json()),
+                                 call.fields().optional<std::string>("location").value_or("")));
 }
 
 http::Response load_view(Call& call) {

@@ -3,10 +3,12 @@
 #include "api/s3/checksums.h"
 #include "api/s3/errors.h"
 #include "api/s3/payload.h"
+#include "api/s3/version_commit.h"
 #include "api/s3/write_headers.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "catalog/uploads.h"
+#include "catalog/warehouse/keys.h"
 #include "http/conditions.h"
 
 namespace nilas::api::s3 {
@@ -17,6 +19,8 @@ constexpr std::chrono::seconds patience{5};
 
 /// All that completing needs. It may outlast the handler, so it refers to nothing of the request.
 struct Completion {
+  access::Caller caller;
+  std::string key;
   catalog::ObjectAddress address;
   std::string upload_id;
   std::vector<catalog::ListedPart> listed;
@@ -53,8 +57,9 @@ std::optional<std::string> composite_checksum(const std::string& header, std::sp
   return to_base64(hasher.finish());
 }
 
-storage::StagedContent join_and_verify(catalog::Catalog& catalog, const Completion& completion,
-                                       catalog::Upload& upload) {
+storage::StagedContent join_and_verify(
+    catalog::Catalog& catalog, const Completion& completion, catalog::Upload& upload,
+    const std::function<void(std::string_view)>& observe = [](std::string_view) {}) {
   const std::vector<catalog::Part> parts = catalog::choose_parts(catalog, upload, completion.listed);
   std::map<std::string, Hasher> hashers;
   for (const auto& [header, sent] : completion.checksums) {
@@ -69,6 +74,7 @@ storage::StagedContent join_and_verify(catalog::Catalog& catalog, const Completi
   }
   const auto hash_all = [&](std::string_view bytes) {
     for (auto& [header, hasher] : hashers) hasher.update(bytes);
+    observe(bytes);
   };
   storage::StagedContent staged =
       catalog::join_parts(catalog, parts, catalog::multipart_etag(completion.listed), hash_all);
@@ -82,23 +88,44 @@ storage::StagedContent join_and_verify(catalog::Catalog& catalog, const Completi
   return staged;
 }
 
+XmlReply completed(const Completion& completion, std::string_view etag) {
+  XmlReply reply("CompleteMultipartUploadResult", xml_namespace);
+  reply.add("Bucket", completion.address.owner.name.bucket);
+  reply.add("Key", completion.key);
+  reply.add("ETag", quoted_etag(etag));
+  return reply;
+}
+
+XmlReply complete_version(ObjectCall& call, const Completion& completion) {
+  const catalog::NamedLock held = catalog::hold_upload(call.catalog(), completion.upload_id);
+  std::optional<catalog::Upload> upload =
+      catalog::find_upload(call.catalog(), completion.address, completion.upload_id);
+  if (!upload) catalog::fail_no_such_upload();
+  std::string bytes;
+  join_and_verify(call.catalog(), completion, *upload, [&](std::string_view piece) {
+    if (bytes.append(piece).size() > limits::metadata_bytes)
+      fail(ErrorKind::too_large, "A table's metadata can have {} bytes at most", limits::metadata_bytes);
+  });
+  // The upload stays until it lapses, so that a repeat of this request finds it.
+  commit_version(call, std::move(bytes));
+  return completed(completion, catalog::multipart_etag(completion.listed));
+}
+
 XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
   const catalog::ObjectAddress& address = completion.address;
   const catalog::NamedLock held = catalog::hold_upload(catalog, completion.upload_id);
   std::optional<catalog::Object> object;
   if (std::optional<catalog::Upload> upload = catalog::find_upload(catalog, address, completion.upload_id)) {
     storage::StagedContent staged = join_and_verify(catalog, completion, *upload);
-    object = catalog::complete_upload(catalog, *upload, std::move(staged), completion.condition);
+    object = catalog::complete_upload(catalog, {&completion.caller}, *upload, std::move(staged), completion.condition);
   } else {
     // A client whose reply was lost asks again.
-    object = catalog::find_object(catalog, address.owner, address.path);
+    object = catalog::find_shown(catalog, completion.caller, address).transform([](catalog::ShownObject&& shown) {
+      return std::move(shown.object);
+    });
     if (!object || object->content.etag != catalog::multipart_etag(completion.listed)) catalog::fail_no_such_upload();
   }
-  XmlReply reply("CompleteMultipartUploadResult", xml_namespace);
-  reply.add("Bucket", address.owner.name.bucket);
-  reply.add("Key", address.owner.prefix + '/' + address.path);
-  reply.add("ETag", quoted_etag(object->content.etag));
-  return reply;
+  return completed(completion, object->content.etag);
 }
 
 /// As S3 does for a long one: 200 at once, white space while it works, then the result or the error.
@@ -125,6 +152,8 @@ http::Response keep_client_waiting(std::future<XmlReply> pending, std::string re
 http::Response complete_multipart_upload(ObjectCall& call) {
   const http::Request& request = call.request();
   Completion completion{
+      .caller = call.exchange.caller,
+      .key = call.key,
       .address = call.writable_address(),
       .upload_id = std::string(request.parameter("uploadId").value_or("")),
       .listed = parse_parts(Payload(call, limits::xml_body_bytes, Payload::ChecksumsOf::object).read_all()),
@@ -132,6 +161,7 @@ http::Response complete_multipart_upload(ObjectCall& call) {
       .composite = request.header("x-amz-checksum-type") == "COMPOSITE",
       .size = std::optional<std::string>(request.header("x-amz-mp-object-size")),
       .condition = write_condition(request)};
+  if (is_version_key(call, completion.address)) return complete_version(call, completion).response();
   if (completion.listed.size() <= 1 && completion.checksums.empty())
     return complete(call.catalog(), completion).response();
 

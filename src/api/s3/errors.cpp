@@ -27,6 +27,7 @@ std::string_view error_code(ErrorKind kind) {
     case no_such_bucket: return "NoSuchBucket";
     case no_such_object: return "NoSuchKey";
     case no_such_upload: return "NoSuchUpload";
+    case not_empty: return "NamespaceNotEmpty";
     case already_exists: return "ObjectAlreadyExists";
     case bad_digest: return "BadDigest";
     case incomplete_body: return "IncompleteBody";

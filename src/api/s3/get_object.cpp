@@ -7,6 +7,8 @@
 #include "api/s3/object_call.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "catalog/warehouse/keys.h"
+#include "catalog/warehouse/versions.h"
 #include "http/conditions.h"
 #include "maintenance/compaction/traffic.h"
 
@@ -50,19 +52,32 @@ void attach_body(const ObjectCall& call, storage::ObjectKey key, storage::Conten
   };
 }
 
+/// A FileSystem catalog deletes the version hint, checks that it is gone, and moves a new one there. Only that one look
+/// misses it; otherwise the client would log a failure and leave its file behind.
+bool is_hint_writers_look(const ObjectCall& call, const catalog::ObjectAddress& address) {
+  if (address.path != catalog::version_hint_path || call.request().method != "HEAD") return false;
+  const std::string writer = call.hint_writer(address.owner);
+  if (!call.catalog().hint_writers.find(writer)) return false;
+  call.catalog().hint_writers.erase(writer);
+  return true;
+}
+
 }  // namespace
 
 http::Response get_object(ObjectCall& call) {
   const http::Request& request = call.request();
   const std::optional<catalog::ObjectAddress> address = call.locate(call.key, access::Privilege::select);
-  std::optional<catalog::Object> object =
-      address ? catalog::find_object(call.catalog(), address->owner, address->path) : std::nullopt;
-  if (!address || !object || call.key == address->owner.prefix) fail_no_such_key(call.key);
+  std::optional<catalog::ShownObject> shown =
+      address ? catalog::find_shown(call.catalog(), call.exchange.caller, *address) : std::nullopt;
+  if (!address || !shown || call.key == address->owner.prefix || is_hint_writers_look(call, *address))
+    fail_no_such_key(call.key);
+  catalog::Object& object = shown->object;
   if (request.parameter("partNumber").value_or("1") != "1") fail(ErrorKind::bad_range, "A stored object has one part");
 
+  if (catalog::shown_version(address->path)) call.exchange.services.traffic.note_load(address->owner);
   call.exchange.services.traffic.note_read(address->owner, address->path, call.exchange.caller, call.exchange.client());
-  const std::int64_t size = object->content.size;
-  const http::Version version{object->content.etag, object->created_ms};
+  const std::int64_t size = object.content.size;
+  const http::Version version{object.content.etag, object.created_ms};
   http::Response response;
   response.set("ETag", quoted_etag(version.etag));
   response.set("Last-Modified", http_time(version.modified_ms));
@@ -77,8 +92,13 @@ http::Response get_object(ObjectCall& call) {
     response.set("Content-Range", fmt::format("bytes {}-{}/{}", range.first, range.first + range.length - 1, size));
   }
   response.length = range.length;
-  describe(request, *object, !part, response);
-  if (request.method == "GET") attach_body(call, address->key(), std::move(object->content), range, response);
+  describe(request, object, !part, response);
+  if (request.method != "GET") return response;
+  if (shown->bytes) {
+    response.append(shown->bytes->substr(range.first, range.length));
+  } else {
+    attach_body(call, std::move(object.key), std::move(object.content), range, response);
+  }
   return response;
 }
 

@@ -1,4 +1,5 @@
 #include "api/s3/checksums.h"
+#include "api/s3/copy_source.h"
 #include "api/s3/payload.h"
 #include "api/s3/write_headers.h"
 #include "api/xml.h"
@@ -36,7 +37,7 @@ XmlReply upload_reply(const char* root_name, const ObjectCall& call, const catal
 
 http::Response create_multipart_upload(ObjectCall& call) {
   const catalog::ObjectAddress address = call.writable_address();
-  refuse_unserved_features(call.request());
+  refuse_unserved_features(call.request(), address);
   const std::optional<std::string_view> algorithm = call.request().header("x-amz-checksum-algorithm");
   if (algorithm) algorithm_of("x-amz-checksum-" + to_lower(*algorithm));
   const catalog::Upload upload = catalog::create_upload(call.catalog(), address, headers_to_keep(call.request()));
@@ -47,9 +48,15 @@ http::Response create_multipart_upload(ObjectCall& call) {
 
 http::Response upload_part(ObjectCall& call) {
   const catalog::Upload upload = open_upload(call);
-  refuse_unserved_features(call.request());
+  refuse_unserved_features(call.request(), upload.address);
   const std::int64_t number = number_parameter(call, "partNumber", 1, "");
   if (number > limits::parts) refuse("An upload can have {} parts at most", limits::parts);
+  if (is_copy(call.request())) {
+    storage::StagedContent copied = CopySource(call).stage_range();
+    const std::string etag = copied.content.etag;
+    catalog::put_part(call.catalog(), upload, number, std::move(copied), {});
+    return copy_result("CopyPartResult", etag);
+  }
   Payload payload(call, limits::put_bytes);
   storage::StagedContent staged = payload.stage(call.catalog().objects);
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/space.h"
+#include "catalog/warehouse/keys.h"
 #include "maintenance/compaction/traffic.h"
 
 namespace nilas::api::s3 {
@@ -11,15 +12,21 @@ std::optional<catalog::ObjectAddress> ObjectCall::locate(std::string_view any_ke
   if (address) {
     exchange.subject = address->owner.name.spelled();
     catalog::require_file_access(exchange.caller, privilege, address->owner);
-  } else {
-    catalog::get_bucket(catalog(), bucket);
+  } else if (catalog::get_bucket(catalog(), bucket).kind == catalog::BucketKind::warehouse) {
+    address = catalog::find_loose_owner(catalog(), bucket).transform([&](catalog::Entry&& owner) {
+      return catalog::ObjectAddress{std::move(owner), std::string(any_key)};
+    });
   }
   return address;
 }
 
 catalog::ObjectAddress ObjectCall::writable_address() const {
   std::optional<catalog::ObjectAddress> address = locate(key, access::Privilege::update);
-  if (!address || key == address->owner.prefix) {
+  if (address && address->owner.state == catalog::EntryState::loose) {
+    catalog::require_loose_write(catalog(), exchange.caller, *address);
+  } else if (address && address->owner.is_in_warehouse() && key == address->owner.prefix) {
+    refuse("The key {} is the folder of {}", key, address->owner.name.spelled());
+  } else if (!address || key == address->owner.prefix) {
     fail(ErrorKind::forbidden,
          "s3://{}/{} lies in no table. A table bucket holds only the files of its tables, each under the location that "
          "the catalog gave it.",

@@ -25,16 +25,21 @@ struct ObjectCall {
   [[nodiscard]] catalog::Catalog& catalog() const { return exchange.catalog; }
   [[nodiscard]] http::Request& request() const { return exchange.request; }
 
-  /// Where a key of the bucket lies, once the caller is known to hold `privilege` there. Nothing when it lies in no
-  /// table. Throws `no_such_bucket`.
+  /// Where a key of the bucket lies, once the caller is known to hold `privilege` there. Outside the tables of a
+  /// warehouse bucket it is an address of the loose owner, not yet authorized; outside those of a table bucket,
+  /// nothing. Throws `no_such_bucket`.
   [[nodiscard]] std::optional<catalog::ObjectAddress> locate(std::string_view any_key,
                                                              access::Privilege privilege) const;
-  /// Where the request's key lies. Throws `forbidden` unless that is in a table that the caller may write.
+  /// Where the request's key lies. Throws `forbidden` unless the caller may write there.
   [[nodiscard]] catalog::ObjectAddress writable_address() const;
+  /// Tells this client from others that use the table.
+  [[nodiscard]] std::string hint_writer(const catalog::Entry& table) const { return table.id + exchange.client(); }
 };
 
 /// Throws `invalid` for a key that S3 would not take.
 void check_key(std::string_view key);
+/// Throws unless the caller may know of the bucket.
+void require_visible_bucket(const ObjectCall& call);
 [[noreturn]] void fail_no_such_key(std::string_view key);
 std::string quoted_etag(std::string_view etag);
 

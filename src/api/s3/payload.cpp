@@ -11,7 +11,8 @@ Payload::Payload(ObjectCall& call, std::int64_t limit_bytes, ChecksumsOf checksu
     : request_(call.request()), limit_bytes_(limit_bytes), declared_size_(request_.content_length) {
   choose_framing(call);
   check_size(declared_size_.value_or(0));
-  hash_with(Algorithm::md5);
+  // MD5 is most of the cost of a large upload, and our own client has no use for it.
+  if (!request_.header("x-nilas-no-md5") || request_.header("content-md5")) hash_with(Algorithm::md5);
   if (!signed_sha256_.empty()) hash_with(Algorithm::sha256);
   if (checksums_of == ChecksumsOf::body) checksums_ = checksum_headers(request_.headers);
   for (const auto& [name, value] : checksums_) hash_with(algorithm_of(name));
@@ -59,7 +60,8 @@ std::string Payload::read_all() {
 storage::StagedContent Payload::stage(storage::ObjectStore& store) {
   storage::ContentWriter writer(store);
   for (std::string_view piece = next(); !piece.empty(); piece = next()) writer.append(piece);
-  return std::move(writer).finish(to_hex(digests_.at(Algorithm::md5)));
+  return std::move(writer).finish(digests_.contains(Algorithm::md5) ? std::optional(to_hex(digests_.at(Algorithm::md5)))
+                                                                    : std::nullopt);
 }
 
 void Payload::check_size(std::int64_t size) const {

@@ -20,7 +20,7 @@ class Payload {
   /// Empty at the end, which is reached only if every check passes. A piece is valid until the next call.
   std::string_view next();
   std::string read_all();
-  /// Writes it all to storage, with its MD5 for an ETag.
+  /// Writes it all to storage, with its MD5 for an ETag unless the request has x-nilas-no-md5.
   storage::StagedContent stage(storage::ObjectStore& store);
 
   /// Once the end is reached: the checksums that were verified, by header name.

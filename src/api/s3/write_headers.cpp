@@ -15,7 +15,7 @@ struct Unserved {
 };
 
 constexpr auto unserved = std::to_array<Unserved>({
-    {"x-amz-copy-source", "copying of objects"},
+    {"x-amz-copy-source-server-side-encryption", "encryption at rest"},
     {"x-amz-server-side-encryption", "encryption at rest; encrypt the disk instead"},
     {"x-amz-object-lock-", "object locks; its files are write-once already"},
     {"x-amz-tagging", "tags on objects"},
@@ -34,8 +34,11 @@ std::string without_framing(std::string_view encodings) {
 
 }  // namespace
 
-void refuse_unserved_features(const RequestHead& request) {
+void refuse_unserved_features(const RequestHead& request, const catalog::ObjectAddress& address) {
   for (const auto& [name, value] : request.headers) {
+    if (name == "x-amz-copy-source" && !address.owner.is_in_warehouse()) {
+      fail(ErrorKind::unsupported, "The header {} cannot be honoured: a table bucket has no copying of objects", name);
+    }
     for (const auto& [prefix, feature] : unserved) {
       if (name.starts_with(prefix))
         fail(ErrorKind::unsupported, "The header {} cannot be honoured: Nilas has no {}", name, feature);

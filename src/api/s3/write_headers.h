@@ -6,7 +6,7 @@
 namespace nilas::api::s3 {
 
 /// Throws `unsupported` when they ask for something that Nilas would not do, such as a copy or encryption.
-void refuse_unserved_features(const RequestHead& request);
+void refuse_unserved_features(const RequestHead& request, const catalog::ObjectAddress& address);
 
 /// Those that are kept with the object and sent back with it.
 StringMap headers_to_keep(const RequestHead& request);

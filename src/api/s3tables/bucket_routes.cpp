@@ -8,8 +8,10 @@ namespace {
 using access::Privilege;
 
 json::object describe(const Call& call, const catalog::Bucket& bucket) {
-  return {{"arn", bucket_arn(call, bucket.name)},     {"name", bucket.name},        {"ownerAccountId", account_id},
-          {"createdAt", iso_time(bucket.created_ms)}, {"tableBucketId", bucket.id}, {"type", "customer"}};
+  return {{"arn", bucket_arn(call, bucket.name)}, {"name", bucket.name},
+          {"ownerAccountId", account_id},         {"createdAt", iso_time(bucket.created_ms)},
+          {"tableBucketId", bucket.id},           {"type", "customer"},
+          {"kind", name_of(bucket.kind)}};
 }
 
 http::Response create_bucket(Call& call) {
@@ -18,7 +20,8 @@ http::Response create_bucket(Call& call) {
   call.subject = name;
   call.caller.require_admin("create a bucket");
   refuse_absent_features(fields);
-  catalog::create_bucket(call.catalog, call.origin, name, fields.optional<StringMap>("tags").value_or(StringMap{}));
+  catalog::create_bucket(call.catalog, call.origin, name, fields.optional<StringMap>("tags").value_or(StringMap{}),
+                         catalog::parse_bucket_kind(fields.optional<std::string>("kind").value_or("table")));
   return json_response({{"arn", bucket_arn(call, name)}});
 }
 

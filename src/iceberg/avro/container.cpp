@@ -69,6 +69,15 @@ FileWriter::FileWriter(std::string_view schema, Header header, Codec codec)
     : codec_(codec), marker_(random_bytes(marker_bytes)), file_(magic) {
   header.emplace_back("avro.schema", schema);
   header.emplace_back("avro.codec", codec_name(codec));
+  start(header);
+}
+
+FileWriter::FileWriter(const FileReader& model)
+    : codec_(parse_codec(model.header("avro.codec").value_or("null"))), marker_(model.marker()), file_(magic) {
+  start(model.whole_header());
+}
+
+void FileWriter::start(const Header& header) {
   Encoder out(file_);
   out.items(header, [&](const auto& entry) {
     out.bytes(entry.first);

@@ -22,6 +22,8 @@ class FileReader {
   explicit FileReader(std::string_view file);
 
   [[nodiscard]] std::optional<std::string_view> header(std::string_view key) const;
+  [[nodiscard]] const Header& whole_header() const { return header_; }
+  [[nodiscard]] std::string_view marker() const { return marker_; }
   /// The type of the file's records.
   [[nodiscard]] const Node& record() const { return schema_->root(); }
 
@@ -45,6 +47,8 @@ class FileReader {
 class FileWriter {
  public:
   FileWriter(std::string_view schema, Header header, Codec codec);
+  /// With the header and the marker of another file, so that the same records give the same bytes each time.
+  explicit FileWriter(const FileReader& model);
 
   /// An encoder for one more record, which the caller must write whole before the next call.
   Encoder next();
@@ -53,6 +57,7 @@ class FileWriter {
   std::string finish() &&;
 
  private:
+  void start(const Header& header);
   void flush();
 
   Codec codec_;

@@ -33,6 +33,13 @@ std::string framed(const std::string& body) {
   return word(body.size(), std::endian::big) + body + digest(Algorithm::crc32, body);
 }
 
+std::string framed_footer(const json::value& footer) {
+  const std::string payload = to_text(footer);
+  const std::string flags(word_bytes, '\0');
+  return std::string(file_magic) + payload + word(payload.size(), std::endian::little) + flags +
+         std::string(file_magic);
+}
+
 std::string footer(const DeletionVectorFile& file, std::string_view referenced_data_file) {
   const json::object blob{
       {"type", "deletion-vector-v1"},
@@ -44,11 +51,8 @@ std::string footer(const DeletionVectorFile& file, std::string_view referenced_d
       {"properties",
        json::object{{"referenced-data-file", referenced_data_file}, {"cardinality", std::to_string(file.cardinality)}}},
   };
-  const std::string payload =
-      to_text(json::object{{"blobs", json::array(1, blob)}, {"properties", json::object{{"created-by", "Nilas"}}}});
-  const std::string flags(word_bytes, '\0');
-  return std::string(file_magic) + payload + word(payload.size(), std::endian::little) + flags +
-         std::string(file_magic);
+  return framed_footer(
+      json::object{{"blobs", json::array(1, blob)}, {"properties", json::object{{"created-by", "Nilas"}}}});
 }
 
 }  // namespace
@@ -73,6 +77,33 @@ void read_deletion_vector(std::string_view blob, std::int64_t end, const std::fu
     if (std::cmp_greater_equal(position, end)) break;
     visit(static_cast<std::int64_t>(position));
   }
+}
+
+std::string change_referenced_files(std::string_view file, const std::function<std::string(std::string_view)>& rename) {
+  constexpr std::size_t tail_bytes = 3 * word_bytes;
+  if (file.size() < 2 * word_bytes + tail_bytes || !file.starts_with(file_magic) || !file.ends_with(file_magic))
+    refuse("It is no Puffin file");
+  const std::string_view tail = file.substr(file.size() - tail_bytes);
+  if (tail[word_bytes] != 0) refuse("Its footer is compressed, which Nilas cannot read");
+  std::size_t size = 0;
+  for (std::size_t i = word_bytes; i-- > 0;) size = (size << 8U) | static_cast<std::uint8_t>(tail[i]);
+  if (size > file.size() - tail_bytes - (2 * word_bytes)) refuse("Its footer is longer than the file");
+  const std::string_view blobs = file.substr(0, file.size() - tail_bytes - size - word_bytes);
+
+  json::value described = parse_json(file.substr(blobs.size() + word_bytes, size), "Its footer");
+  json::array changed = JsonFields(described, "its footer").required<json::array>("blobs");
+  for (json::value& blob : changed) {
+    JsonFields fields(blob, "a blob");
+    if (fields.required<std::string>("type") != "deletion-vector-v1") continue;
+    const auto offset = static_cast<std::size_t>(fields.required<std::int64_t>("offset"));
+    read_deletion_vector(blobs.substr(std::min(offset, blobs.size()), fields.required<std::int64_t>("length")), 0,
+                         [](std::int64_t) {});
+    StringMap properties = fields.required<StringMap>("properties");
+    properties["referenced-data-file"] = rename(properties["referenced-data-file"]);
+    blob.as_object()["properties"] = to_json(properties);
+  }
+  described.as_object()["blobs"] = std::move(changed);
+  return std::string(blobs) + framed_footer(described);
 }
 
 struct DeletionVectorWriter::Positions {

@@ -13,6 +13,10 @@ namespace nilas::iceberg {
 /// Throws `invalid` when it is malformed or fails its checksum.
 void read_deletion_vector(std::string_view blob, std::int64_t end, const std::function<void(std::int64_t)>& visit);
 
+/// A Puffin file whose vectors, each at its old offset, are for the data files that `rename` gives. Throws `invalid`
+/// when the file or a vector is damaged.
+std::string change_referenced_files(std::string_view file, const std::function<std::string(std::string_view)>& rename);
+
 /// A Puffin file that holds one vector.
 struct DeletionVectorFile {
   std::string bytes;

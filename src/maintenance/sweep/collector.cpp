@@ -1,10 +1,12 @@
 #include "maintenance/sweep/collector.h"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "base/wording.h"
+#include "catalog/warehouse/versions.h"
 #include "maintenance/live_table.h"
 
 namespace nilas::maintenance {
@@ -30,19 +32,31 @@ class Collector {
     const bool metadata_only = proof_.roots() == Roots::metadata_log;
     const std::int64_t total = metadata_only ? 0 : catalog::count_objects(job_.catalog, job_.table);
     std::int64_t done = 0;
+    std::multimap<std::int64_t, ObjectState> versions;
     catalog::each_object(job_.catalog, job_.table, metadata_only ? "metadata/" : "", [&](ObjectState& file) {
       if (done % largest_batch_rows == 0) {
         check_not_stopped(job_);
         job_.progress("Checking files", std::min(done, total), total);
       }
       ++done;
-      if (!metadata_only || file.role == ObjectRole::metadata) consider(file);
+      if (is_version(file)) {
+        versions.emplace(*catalog::stored_version(file.path), std::move(file));
+      } else if (!metadata_only || file.role == ObjectRole::metadata) {
+        consider(file);
+      }
     });
+    for (auto& [version, file] : versions) consider(file);
     apply_metadata_budget();
     flush();
   }
 
  private:
+  /// A client that has kept one in mind fails once it is freed, so versions wait as long as uploads do, whatever their
+  /// size, and go in order.
+  [[nodiscard]] bool is_version(const ObjectState& file) const {
+    return job_.table.is_in_warehouse() && catalog::stored_version(file.path);
+  }
+
   void consider(ObjectState& file) {
     if (file.state == "condemned") {
       add(Step::remove, file);
@@ -54,7 +68,7 @@ class Collector {
     } else if (file.state == "claimed" || waits_.marked_ms == 0 ||
                (file.marked_ms && time_after(*file.marked_ms, waits_.marked_ms) <= began_ms_)) {
       add(Step::condemn, file);
-    } else if (file.role == ObjectRole::metadata) {
+    } else if (file.role == ObjectRole::metadata && !is_version(file)) {
       old_metadata_.push_back(std::move(file));
     } else {
       let_wait(file);
@@ -64,6 +78,7 @@ class Collector {
   /// Until when the file is its writer's.
   [[nodiscard]] std::int64_t pending_until(const ObjectState& file) const {
     if (file.state == "claimed") return file.uploaded_ms + abandoned_write_ms;
+    if (is_version(file) && waits_.marked_ms != 0) return time_after(file.uploaded_ms, waits_.upload_ms);
     return file.state == "live" && file.role == ObjectRole::upload ? time_after(file.uploaded_ms, waits_.upload_ms) : 0;
   }
 

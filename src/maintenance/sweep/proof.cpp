@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "catalog/entry_rows.h"
 #include "catalog/publish.h"
+#include "catalog/warehouse/versions.h"
 #include "iceberg/manifest/manifest_reader.h"
 #include "maintenance/live_table.h"
 
@@ -43,9 +44,14 @@ void Proof::catch_up() {
   const iceberg::TableMetadata& table = loaded.metadata->table();
   if (!gc_enabled(table)) refuse("No more files are freed: the table property gc.enabled is false");
 
-  files_.add(loaded.entry.metadata_path);
+  files_.add(loaded.entry.shown_path(loaded.entry.metadata_path));
   if (roots_ == Roots::all || roots_ == Roots::metadata_log) {
-    for (const iceberg::MetadataLogEntry& entry : table.metadata_log) add_file(entry.file);
+    if (const std::optional<std::int64_t> oldest = catalog::oldest_kept_version(loaded)) {
+      for (std::int64_t version = *oldest; version < loaded.entry.metadata_version; ++version)
+        files_.add(catalog::version_path(version));
+    } else {
+      for (const iceberg::MetadataLogEntry& entry : table.metadata_log) add_file(entry.file);
+    }
   }
   if (roots_ != Roots::metadata_log) add_snapshots(table);
   proved_ = std::move(loaded);
@@ -96,7 +102,7 @@ void Proof::add_snapshot(const iceberg::Snapshot& snapshot) {
 
 void Proof::add_file(std::string_view uri) {
   if (const std::optional<std::string_view> path = job_.table.path_of(uri)) {
-    files_.add(*path);
+    files_.add(job_.table.shown_path(*path));
     return;
   }
   // An address that seems to lie elsewhere may be another way to one of our files: a mount, a proxy, a relative path.

@@ -27,7 +27,7 @@ class Proof {
   Proof(const Job& job, Roots roots);
 
   [[nodiscard]] Roots roots() const { return roots_; }
-  [[nodiscard]] bool reaches(std::string_view path) { return files_.may_hold(path); }
+  [[nodiscard]] bool reaches(std::string_view path) { return files_.may_hold(job_.table.shown_path(path)); }
 
   /// Runs `change` in a transaction in which the table refers to nothing that the proof does not reach. Whatever was
   /// unreachable before the call may be reachable by then, so `change` must ask again.

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -137,6 +138,10 @@ void dispatch(protocol::Event& event, Whereabouts& whereabouts, const std::funct
 }
 
 }  // namespace
+
+std::string worker_program() {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename("nilas-worker");
+}
 
 void run_worker(const std::string& program, const storage::Folder& scratch, const protocol::Request& request,
                 const std::stop_token& stop, const std::function<void(protocol::Event&)>& handle) {

@@ -8,6 +8,9 @@
 
 namespace nilas::maintenance {
 
+/// The one beside this program.
+std::string worker_program();
+
 /// Runs `program` on the request, in `scratch`, and hands `handle` each event but for `Opened`, `Closed` and `Failed`.
 /// The process gets no environment and none of the server's descriptors, and has ended when this returns or throws.
 /// Throws when it fails, dies or outgrows the request's memory, naming the files that it had open, and on `stop`.

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "iceberg/manifest/manifest_entry.h"
+#include "iceberg/relocation/relocation.h"
 #include "storage/content.h"
 
 /// What the server and `nilas-worker` say to each other. The worker starts with a scratch folder, finds its request
@@ -11,7 +12,7 @@ namespace nilas::maintenance::protocol {
 
 /// The worker's first argument. Raise it with any change here, since an upgrade may replace the worker of a running
 /// server.
-inline constexpr std::string_view version = "2";
+inline constexpr std::string_view version = "3";
 inline constexpr const char* request_file = "request";
 
 struct StoredFile {
@@ -62,7 +63,7 @@ struct Group {
   std::vector<Output> outputs;
 };
 
-enum class Task : std::uint8_t { binpack, sort, z_order, carry_over, preview };
+enum class Task : std::uint8_t { binpack, sort, z_order, carry_over, preview, relocate };
 
 struct Request {
   Task task = Task::binpack;
@@ -74,6 +75,8 @@ struct Request {
   /// The text of the table's metadata, without its history.
   std::string table;
   std::vector<Group> groups;
+  /// To relocate, each group is one file of position deletes.
+  iceberg::Relocation relocation;
 };
 
 /// These two bracket the reading of a file, so that the server can name it if the worker dies.

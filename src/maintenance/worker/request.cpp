@@ -53,18 +53,21 @@ iceberg::ByColumn<std::optional<std::string>> identities(const iceberg::TableMet
 
 }  // namespace
 
+std::string text_without_history(iceberg::TableMetadata table) {
+  table.snapshots.clear();
+  table.refs.clear();
+  table.snapshot_log.clear();
+  table.metadata_log.clear();
+  table.statistics.clear();
+  table.partition_statistics.clear();
+  return serialize(table);
+}
+
 protocol::Request make_request(protocol::Task task, const WorkerSettings& settings, const catalog::Loaded& table) {
-  iceberg::TableMetadata bare = table.metadata->table();
-  bare.snapshots.clear();
-  bare.refs.clear();
-  bare.snapshot_log.clear();
-  bare.metadata_log.clear();
-  bare.statistics.clear();
-  bare.partition_statistics.clear();
   return {.task = task,
           .storage_folder = settings.storage_folder,
           .memory_bytes = settings.memory_bytes,
-          .table = serialize(bare)};
+          .table = text_without_history(table.metadata->table())};
 }
 
 protocol::Group group_to_rewrite(catalog::Catalog& catalog, const catalog::Loaded& table, const FileGroup& group) {

@@ -8,6 +8,8 @@
 namespace nilas::maintenance {
 
 /// Without groups.
+/// For `Request::table`.
+std::string text_without_history(iceberg::TableMetadata table);
 protocol::Request make_request(protocol::Task task, const WorkerSettings& settings, const catalog::Loaded& table);
 
 protocol::Group group_to_rewrite(catalog::Catalog& catalog, const catalog::Loaded& table, const FileGroup& group);

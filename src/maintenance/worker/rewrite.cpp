@@ -1,7 +1,5 @@
 #include "maintenance/worker/rewrite.h"
 
-#include <filesystem>
-
 #include "base/error.h"
 #include "base/ids.h"
 #include "catalog/objects.h"
@@ -9,6 +7,7 @@
 #include "maintenance/worker/output_path.h"
 #include "maintenance/worker/process.h"
 #include "maintenance/worker/request.h"
+#include "storage/scratch.h"
 
 namespace nilas::maintenance {
 namespace {
@@ -16,26 +15,9 @@ namespace {
 constexpr std::int64_t copy_bytes = 256 * limits::kib;
 constexpr std::size_t fewest_files_unasked = 5;
 
-/// A file or folder that is removed with this. One that cannot be goes at the next start.
-class Scratch {
- public:
-  explicit Scratch(std::string path) : path_(std::move(path)) {}
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
 }  // namespace
 
-class PositionMap : public Scratch {
+class PositionMap : public storage::Scratch {
  public:
   using Scratch::Scratch;
 };
@@ -106,7 +88,7 @@ std::vector<Result> run(const WorkerSettings& settings, const Job& job, const ca
                         const protocol::Request& request, std::span<const FileGroup* const> groups,
                         const std::function<void(protocol::Event&)>& other_event) {
   const std::string name = random_uuid();
-  const Scratch removal(settings.scratch_folder + '/' + name);
+  const storage::Scratch removal(settings.scratch_folder + '/' + name);
   invariant(storage::Folder(settings.scratch_folder).make_folder(name));
   const storage::Folder scratch(removal.path());
 

@@ -1,0 +1,2 @@
+nilas_layer(migration PUBLIC nilas_api)
+nilas_thrift(migration parquet_outline.thrift parquet_outline_types)
