@@ -3,17 +3,22 @@
 import tempfile
 from pathlib import Path
 
+from harness.back_ends import STORAGE_KEY
 from harness.environment import isolate_process
 from harness.file_system_race import race
 from harness.server import Server
-from harness.services import STORAGE_KEY, Minio
+from harness.services import Minio
 
 WRITERS, COMMITS_EACH = 8, 25
 
 
 def main() -> None:
     isolate_process()
-    with tempfile.TemporaryDirectory() as name, Server(Path(name, "nilas")) as nilas, Minio(Path(name, "minio")) as minio:
+    with (
+        tempfile.TemporaryDirectory() as name,
+        Server(Path(name, "nilas")) as nilas,
+        Minio(Path(name, "minio")) as minio,
+    ):
         nilas.cli("bucket", "create", minio.bucket, "--kind", "warehouse")
         for title, endpoint, key in [("Nilas", nilas.endpoint, nilas.admin), ("MinIO", minio.endpoint, STORAGE_KEY)]:
             outcome = race(endpoint, key, minio.bucket, WRITERS, COMMITS_EACH)

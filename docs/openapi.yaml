@@ -112,7 +112,7 @@ paths:
                 type: object
                 properties:
                   version: {type: string}
-                  diskBytes: {type: integer}
+                  diskBytes: {type: integer, description: "Absent with S3 storage, as is the next."}
                   diskFreeBytes: {type: integer}
                   diskIsLow: {type: boolean}
                   running: {type: array, items: {$ref: "#/components/schemas/Run"}, description: Each also has `table`.}
@@ -182,6 +182,42 @@ paths:
                   pyiceberg: {type: string}
                   duckdb: {type: string}
                   env: {type: string}
+                  sparkHadoop: {type: string, description: For a warehouse bucket.}
+                  sparkHive: {type: string, description: For the bucket of the Hive Metastore.}
+                  metastore: {type: string, description: Its address.}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/imports:
+    post:
+      operationId: BeginImport
+      summary: Reserve a location for a table whose files the caller will send
+      description: Takes `create-table`. The same caller, table and source get the same location for a week.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                table: {type: string}
+                source: {type: string, description: Any text that tells sources apart. The server never opens it.}
+      responses:
+        "200": {$ref: "#/components/responses/Import"}
+        default: {$ref: "#/components/responses/Error"}
+  /nilas/v1/imports/{id}:
+    post:
+      operationId: FinishImport
+      summary: Create the table, with snapshot expiry switched off
+      description: Every file that its metadata needs must be in the location.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                metadataLocation: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Import"}
         default: {$ref: "#/components/responses/Error"}
   /nilas/v1/tables/{table}:
     get:
@@ -831,6 +867,17 @@ components:
       schema: {$ref: "#/components/schemas/Kind"}
 
   responses:
+    Import:
+      description: Done.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              id: {type: string}
+              name: {type: string}
+              location: {type: string}
+              state: {type: string, enum: [new, resumed, done]}
     Error:
       description: A failure, in the Iceberg REST catalog's form.
       content:

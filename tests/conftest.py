@@ -115,7 +115,10 @@ def spark_on_depot(depot: Server, tmp_path_factory: pytest.TempPathFactory) -> I
     """Spark 3.5 with that bucket as the catalogs `by_hive`, `by_path` and `by_rest`, and `lake` as itself."""
     printed = depot.cli_json("connect", "spark", "--catalog", "hive")
     catalogs = {
-        "by_hive": {"catalog-impl": "org.apache.iceberg.hive.HiveCatalog", "uri": printed["spark.sql.catalog.depot.uri"]},
+        "by_hive": {
+            "catalog-impl": "org.apache.iceberg.hive.HiveCatalog",
+            "uri": printed["spark.sql.catalog.depot.uri"],
+        },
         "by_path": {"type": "hadoop", "warehouse": f"oss://{WAREHOUSE}/warehouse"},
         "by_rest": catalog_properties(depot, bucket=WAREHOUSE),
         BUCKET: catalog_properties(depot),

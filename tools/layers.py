@@ -4,7 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-LAYERS = ["base", "remote", "iceberg", "storage", "access", "catalog", "maintenance", "recovery", "http", "api", "migration", "cli"]
+LAYERS = [
+    "base",
+    "remote",
+    "iceberg",
+    "storage",
+    "access",
+    "catalog",
+    "maintenance",
+    "recovery",
+    "http",
+    "api",
+    "migration",
+    "cli",
+]
 
 ALLOWED = {layer: set(LAYERS[: index + 1]) for index, layer in enumerate(LAYERS)} | {
     # The HTTP layer knows nothing of Iceberg, the table format does no I/O, and the worker serves no requests.

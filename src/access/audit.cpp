@@ -24,17 +24,14 @@ AuditEntry local_change(std::string action, std::string subject, std::string det
 
 void append_audit(sql::Session& session, const AuditEntry& entry) {
   const std::int64_t refused = entry.refused ? 1 : 0;
-  const std::int64_t sequence =
-      session.one("SELECT MAX(sequence) FROM audit WHERE refused = ?1", {refused}, &sql::Row::integer).value_or(0) + 1;
   session.execute(
-      "INSERT INTO audit (time_ms, refused, sequence, who, access_key, address, action, subject, detail) "
-      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-      {now_ms(), refused, sequence, entry.who, entry.access_key, entry.address, entry.action, field(entry.subject),
+      "INSERT INTO audit VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM audit), ?1, ?2, (SELECT COALESCE(MAX(sequence), "
+      "0) + 1 FROM audit WHERE refused = ?2), ?3, ?4, ?5, ?6, ?7, ?8)",
+      {now_ms(), refused, entry.who, entry.access_key, entry.address, entry.action, field(entry.subject),
        field(entry.detail)});
-  if (sequence > limits::audit_entries_per_kind) {
-    session.execute("DELETE FROM audit WHERE refused = ?1 AND sequence <= ?2",
-                    {refused, sequence - limits::audit_entries_per_kind});
-  }
+  session.execute(
+      "DELETE FROM audit WHERE refused = ?1 AND sequence = (SELECT MAX(sequence) FROM audit WHERE refused = ?1) - ?2",
+      {refused, limits::audit_entries_per_kind});
 }
 
 std::vector<AuditEntry> read_audit(sql::Session& session, const AuditQuery& query) {

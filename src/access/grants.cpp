@@ -36,8 +36,8 @@ Privileges remove_grant(sql::Session& session, std::string_view principal_id, st
                         Privileges privileges) {
   Privileges removed;
   for (const Privilege privilege : privileges.list()) {
-    if (session.execute("DELETE FROM grants WHERE principal = ?1 AND resource = ?2 AND privilege = ?3",
-                        {principal_id, resource_id, name_of(privilege)}) > 0) {
+    if (session.count("DELETE FROM grants WHERE principal = ?1 AND resource = ?2 AND privilege = ?3",
+                      {principal_id, resource_id, name_of(privilege)}) > 0) {
       removed = removed | Privileges{privilege};
     }
   }
@@ -51,7 +51,7 @@ void grant_to_creator(sql::Session& session, const Caller& creator, const Resour
 }
 
 void forget_grants(sql::Session& session, std::string_view resource_id) {
-  if (session.execute("DELETE FROM grants WHERE resource = ?1", {resource_id}) > 0) note_access_change(session);
+  if (session.count("DELETE FROM grants WHERE resource = ?1", {resource_id}) > 0) note_access_change(session);
 }
 
 std::vector<Grant> grants_on(sql::Session& session, std::string_view resource_id) {

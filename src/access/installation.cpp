@@ -24,7 +24,7 @@ std::int64_t adopt_master_key(sql::Session& session, const MasterKey& master) {
                       ? "UPDATE installation SET master_key_check = ?1, access_revision = access_revision + 1"
                       : "INSERT INTO installation VALUES (?1, 1)",
                   {check_value(master)});
-  return session.execute("DELETE FROM access_keys");
+  return session.count("DELETE FROM access_keys");
 }
 
 }  // namespace nilas::access

@@ -49,15 +49,17 @@ void add_process(Gauges& gauges) {
 }
 
 void add_catalog(Gauges& gauges, catalog::Catalog& catalog) {
-  const storage::Space space = catalog.objects.space();
-  gauges.add("nilas_disk_free_bytes", "Free space on the disk of the data directory", space.free_bytes);
-  gauges.add("nilas_disk_size_bytes", "The size of that disk", space.total_bytes);
+  if (!catalog.objects.is_remote()) {
+    const storage::Space space = catalog.objects.space();
+    gauges.add("nilas_disk_free_bytes", "Free space on the disk of the data directory", space.free_bytes);
+    gauges.add("nilas_disk_size_bytes", "The size of that disk", space.total_bytes);
+  }
   gauges.add_rows(catalog, "nilas_tables", "Tables and views", "state",
                   "SELECT state, COUNT(*) FROM entries GROUP BY state");
   gauges.add_rows(catalog, "nilas_maintenance_failing", "Tables whose last run of a job failed", "job",
                   "SELECT job, SUM(CASE WHEN failures > 0 THEN 1 ELSE 0 END) FROM maintenance_jobs GROUP BY job");
   gauges.add_rows(catalog, "nilas_maintenance_running", "Runs under way", "job",
-                  "SELECT job, SUM(running) FROM maintenance_jobs GROUP BY job");
+                  "SELECT job, CAST(SUM(running) AS BIGINT) FROM maintenance_jobs GROUP BY job");
 }
 
 access::Caller authenticate_scraper(Call& call) {

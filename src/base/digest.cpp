@@ -1,5 +1,6 @@
 #include "base/digest.h"
 
+#include <algorithm>
 #include <array>
 
 #include <aws/checksums/checksums.h>
@@ -84,6 +85,18 @@ std::string digest(Algorithm algorithm, std::string_view bytes) {
 std::size_t digest_bytes(Algorithm algorithm) {
   if (const EVP_MD* type = openssl_digest(algorithm)) return EVP_MD_get_size(type);
   return algorithm == Algorithm::crc64nvme ? 8 : 4;
+}
+
+std::string join_crc64(std::string_view first, std::string_view second, std::int64_t second_bytes) {
+  const auto number = [](std::string_view crc) {
+    return std::ranges::fold_left(crc, std::uint64_t{0}, [](std::uint64_t sum, char byte) {
+      return (sum << 8U) | static_cast<std::uint8_t>(byte);
+    });
+  };
+  const std::uint64_t joined = aws_checksums_crc64nvme_combine(number(first), number(second), second_bytes);
+  std::string bytes;
+  for (unsigned shift = 64; shift > 0;) bytes += static_cast<char>(joined >> (shift -= 8));
+  return bytes;
 }
 
 std::string sha256_hex(std::string_view bytes) {

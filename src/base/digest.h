@@ -29,6 +29,8 @@ class Hasher {
 
 std::string digest(Algorithm algorithm, std::string_view bytes);
 std::size_t digest_bytes(Algorithm algorithm);
+/// The CRC-64/NVME of two texts together, from that of each.
+std::string join_crc64(std::string_view first, std::string_view second, std::int64_t second_bytes);
 std::string sha256_hex(std::string_view bytes);
 std::string hmac_sha256(std::string_view key, std::string_view message);
 

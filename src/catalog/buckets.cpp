@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "catalog/changes.h"
 #include "catalog/names.h"
+#include "catalog/records.h"
 #include "catalog/tags.h"
 #include "catalog/warehouse/loose_files.h"
 
@@ -62,13 +63,15 @@ Bucket create_bucket(Catalog& catalog, const access::Origin& origin, std::string
                      BucketKind kind) {
   check_bucket_name(name);
   Bucket bucket{std::string(name), random_uuid(), now_ms(), kind};
+  std::optional<std::string> loose_owner;
   catalog.store.write([&](sql::Session& session) {
     if (find_bucket(session, name)) fail(ErrorKind::already_exists, "Bucket already exists: {}", name);
     session.execute("INSERT INTO buckets VALUES (?1, ?2, ?3, ?4)", {name, bucket.id, name_of(kind), bucket.created_ms});
-    if (kind == BucketKind::warehouse) create_loose_owner(session, bucket);
+    if (kind == BucketKind::warehouse) loose_owner = create_loose_owner(session, bucket);
     add_tags(session, bucket.id, tags);
     origin.record(session, bucket.id);
   });
+  if (loose_owner) refresh_record(catalog, *loose_owner);
   return bucket;
 }
 

@@ -32,6 +32,8 @@ struct Catalog {
   /// How long a dropped table can be restored.
   std::int64_t trash_ms = 7 * day_ms;
 
+  /// Another server, or a request that hangs on its way to the object store, may remove a file long after it was freed.
+  bool removals_may_be_late = store.is_shared() || objects.is_remote();
   /// The bucket that is served as a Hive Metastore, if any.
   std::string hive_bucket;
 

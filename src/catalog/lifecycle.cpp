@@ -37,7 +37,7 @@ void remove_condemned(Catalog& catalog, const Entry& entry) {
   const NamedLock lock(catalog, entry.id);
   for (std::int64_t removed = rows_per_transaction; removed == rows_per_transaction;) {
     catalog.store.write([&](sql::Session& session) {
-      removed = session.execute(
+      removed = session.count(
           "DELETE FROM objects WHERE owner = ?1 AND path IN (SELECT path FROM objects WHERE owner = ?1 LIMIT ?2)",
           {entry.id, rows_per_transaction});
     });
@@ -101,7 +101,8 @@ Entry restore_entry(Catalog& catalog, const access::Origin& origin, const Entry&
 
 std::int64_t stored_bytes(Catalog& catalog, const Entry& entry) {
   return catalog.store.read([&](sql::Session& session) {
-    return session.one("SELECT SUM(size) FROM objects WHERE owner = ?1", {entry.id}, &sql::Row::integer).value_or(0);
+    return session.one("SELECT CAST(SUM(size) AS BIGINT) FROM objects WHERE owner = ?1", {entry.id}, &sql::Row::integer)
+        .value_or(0);
   });
 }
 

@@ -127,7 +127,7 @@ Namespace ensure_namespace(Catalog& catalog, const access::Origin& origin, const
 void drop_namespace(Catalog& catalog, const access::Origin& origin, const Namespace& space) {
   const std::string name = joined(space.levels);
   catalog.store.write([&](sql::Session& session) {
-    if (session.execute("DELETE FROM namespaces WHERE id = ?1", {space.id}) == 0) fail_no_such_namespace(space.levels);
+    if (session.count("DELETE FROM namespaces WHERE id = ?1", {space.id}) == 0) fail_no_such_namespace(space.levels);
     if (session.exists("SELECT 1 FROM namespaces WHERE bucket = ?1 AND parent = ?2 LIMIT 1", {space.bucket, name}) ||
         session.exists("SELECT 1 FROM entries WHERE bucket = ?1 AND namespace = ?2 AND state = 'live' LIMIT 1",
                        {space.bucket, name})) {

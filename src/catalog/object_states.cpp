@@ -19,7 +19,7 @@ ObjectState read_state(sql::Row& row) {
 
 bool change_row(sql::Session& session, const Entry& owner, const ObjectState& seen, std::string_view state,
                 std::optional<std::int64_t> marked_ms) {
-  return session.execute(
+  return session.count(
              "UPDATE objects SET state = ?7, marked_ms = ?8 WHERE owner = ?1 AND path = ?2 AND state = ?3 AND "
              "role = ?4 AND uploaded_ms = ?5 AND marked_ms IS NOT DISTINCT FROM ?6",
              {owner.id, seen.path, seen.state, name_of(seen.role), seen.uploaded_ms, seen.marked_ms, state,
@@ -88,7 +88,7 @@ bool condemn_object(sql::Session& session, const Entry& owner, const ObjectState
 }
 
 bool condemn_stray(sql::Session& session, const Entry& owner, const storage::ListedObject& file) {
-  return session.execute(
+  return session.count(
              "INSERT INTO objects VALUES (?1, ?2, 'condemned', 'upload', ?3, NULL, ?3, '', ?4, '', '', '') "
              "ON CONFLICT (owner, path) DO NOTHING",
              {owner.id, file.path, file.stored_ms, file.size}) == 1;
@@ -102,6 +102,7 @@ void remove_objects(Catalog& catalog, const Entry& owner, std::span<const std::s
         for (const std::string& path : condemned) {
           session.execute("DELETE FROM objects WHERE owner = ?1 AND path = ?2 AND state = 'condemned'",
                           {owner.id, path});
+          if (catalog.removals_may_be_late) retire_key(session, owner, path);
         }
       },
       storage::Durability::lazy);

@@ -5,6 +5,7 @@
 #include "catalog/entry_rows.h"
 #include "catalog/warehouse/loose_files.h"
 #include "catalog/warehouse/versions.h"
+#include "storage/leases.h"
 
 namespace nilas::catalog {
 namespace {
@@ -59,8 +60,12 @@ void note_upload(sql::Session& session, const ObjectAddress& address, std::strin
   fail(ErrorKind::forbidden, "{} was dropped while the file was being written", owner.name.spelled());
 }
 
+std::string retired_name(const Entry& owner, std::string_view path) {
+  return "freed " + sha256_hex(owner.id + std::string(path));
+}
+
 /// Binds the key to these bytes, unless it is bound already, and returns its row.
-ObjectRow claim(sql::Session& session, const ObjectAddress& address, const Object& object,
+ObjectRow claim(const Catalog& catalog, sql::Session& session, const ObjectAddress& address, const Object& object,
                 const WriteCondition& condition) {
   if (!session.exists("SELECT 1 FROM entries WHERE id = ?1 AND state IN ('live', 'staged', 'loose')",
                       {address.owner.id})) {
@@ -69,6 +74,8 @@ ObjectRow claim(sql::Session& session, const ObjectAddress& address, const Objec
   std::optional<ObjectRow> row = find_row(session, address.owner, address.path);
   if (condition) condition(row && row->readable() ? &row->object : nullptr);
   if (!row) {
+    if (catalog.removals_may_be_late && storage::lease_holder(session, retired_name(address.owner, address.path)))
+      fail_written_before(address);
     row = {"claimed", object};
     insert_row(session, address.owner, address.path, *row, ObjectRole::upload);
   } else if (row->state == "condemned" || !row->object.content.same_bytes(object.content)) {
@@ -147,7 +154,7 @@ Object put_object(Catalog& catalog, const ObjectAddress& address, storage::Stage
                   const std::function<void(sql::Session&)>& also) {
   const Object object{now_ms(), headers, std::move(staged.content), address.key()};
   ObjectRow row;
-  catalog.store.write([&](sql::Session& session) { row = claim(session, address, object, condition); },
+  catalog.store.write([&](sql::Session& session) { row = claim(catalog, session, address, object, condition); },
                       storage::Durability::lazy);
   if (!row.readable()) staged.object->publish(address.key());
 
@@ -194,16 +201,32 @@ bool is_named(sql::Session& session, const Entry& owner, std::string_view path) 
   return session.exists("SELECT 1 FROM objects WHERE owner = ?1 AND path = ?2 AND role = 'named'", {owner.id, path});
 }
 
-bool retain_object(sql::Session& session, const Entry& owner, std::string_view path) {
+std::optional<std::string> retain_objects(sql::Session& session, const Entry& owner,
+                                          std::span<const std::string> paths) {
+  const auto without_row = [&](std::string_view statement, const auto& some) {
+    std::vector<std::string_view> found;
+    for (const std::string_view path : some) {
+      session.execute(statement, {owner.id, path}, [&found, path](std::int64_t rows) {
+        if (rows == 0) found.push_back(path);
+      });
+    }
+    if (!some.empty()) session.settle();
+    return found;
+  };
   // A merged manifest names many files that are retained already, and their rows need not be written again.
-  return session.exists(
-             "SELECT 1 FROM objects WHERE owner = ?1 AND path = ?2 AND state = 'live' AND role = 'named' AND marked_ms "
-             "IS NULL",
-             {owner.id, path}) ||
-         session.execute(
-             "UPDATE objects SET state = 'live', role = 'named', marked_ms = NULL WHERE owner = ?1 AND path = ?2 AND "
-             "state IN ('live', 'deleted')",
-             {owner.id, path}) == 1;
+  const std::vector<std::string_view> others = without_row(
+      "SELECT 1 FROM objects WHERE owner = ?1 AND path = ?2 AND state = 'live' AND role = 'named' AND marked_ms IS "
+      "NULL",
+      paths);
+  const std::vector<std::string_view> missing = without_row(
+      "UPDATE objects SET state = 'live', role = 'named', marked_ms = NULL WHERE owner = ?1 AND path = ?2 AND state IN "
+      "('live', 'deleted')",
+      others);
+  return missing.empty() ? std::nullopt : std::optional<std::string>(missing.front());
+}
+
+void retire_key(sql::Session& session, const Entry& owner, std::string_view path) {
+  storage::put_lease(session, retired_name(owner, path), "", 7 * day_ms);
 }
 
 void discard_claims(Catalog& catalog) {

@@ -12,6 +12,10 @@ struct ObjectAddress {
   std::string path;
 
   [[nodiscard]] storage::ObjectKey key() const { return owner.key(path); }
+  /// Where a write is stored, if that is known beforehand.
+  [[nodiscard]] std::optional<storage::ObjectKey> target() const {
+    return owner.state == EntryState::loose ? std::nullopt : std::optional(key());
+  }
 };
 
 struct Object {
@@ -67,9 +71,12 @@ void insert_object(sql::Session& session, const Entry& owner, std::string_view p
                    ObjectRole role = ObjectRole::upload);
 /// Whether a commit has named the file since it was sent.
 bool is_named(sql::Session& session, const Entry& owner, std::string_view path);
-/// For a file that a commit names: undoes a client's delete and the sweep's mark. False when it is absent or is being
-/// freed.
-bool retain_object(sql::Session& session, const Entry& owner, std::string_view path);
+/// For the files that a commit names: undoes a client's delete and the sweep's mark. Gives one that is absent or is
+/// being freed, if there is any.
+std::optional<std::string> retain_objects(sql::Session& session, const Entry& owner,
+                                          std::span<const std::string> paths);
+/// Keeps the key of a freed file from being written again for a week; see `Catalog::removals_may_be_late`.
+void retire_key(sql::Session& session, const Entry& owner, std::string_view path);
 
 /// Removes what writes that never finished have left. Only while nothing is writing.
 void discard_claims(Catalog& catalog);

@@ -34,7 +34,7 @@ void write_into(Draft& draft, Metadata next) {
 }
 
 void write_file(Catalog& catalog, const Draft& draft, std::vector<Written>& written) {
-  storage::ContentWriter writer(catalog.objects);
+  storage::ContentWriter writer(catalog.objects, draft.entry.key(draft.metadata->path()));
   writer.append(draft.metadata->text());
   storage::StagedContent staged = std::move(writer).finish();
   written.push_back({&draft, std::move(staged.content)});
@@ -57,10 +57,8 @@ Entry swap_pointer(sql::Session& session, const Draft& draft) {
   if (draft.metadata) entry.metadata_path = draft.metadata->path();
   if (draft.new_file) ++entry.metadata_version;
   if (!store_entry(session, entry)) throw LostRace();
-  for (const std::string& path : draft.needed_paths) {
-    if (!retain_object(session, entry, path)) {
-      refuse("The commit would break {}: the file {}/{} does not exist", entry.name.dotted(), entry.location(), path);
-    }
+  if (const std::optional<std::string> path = retain_objects(session, entry, draft.needed_paths)) {
+    refuse("The commit would break {}: the file {}/{} does not exist", entry.name.dotted(), entry.location(), *path);
   }
   return entry;
 }

@@ -13,8 +13,8 @@ std::optional<Receipt> find_receipt(Catalog& catalog, const ReceiptKey& key) {
 }
 
 void store_receipt(sql::Session& session, const ReceiptKey& key, const Receipt& receipt) {
-  if (session.execute("INSERT INTO receipts VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO NOTHING",
-                      {key.user_id, key.key, receipt.fingerprint, receipt.refusal_status, receipt.result, now_ms()}) ==
+  if (session.count("INSERT INTO receipts VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO NOTHING",
+                    {key.user_id, key.key, receipt.fingerprint, receipt.refusal_status, receipt.result, now_ms()}) ==
       0) {
     fail(ErrorKind::already_exists, "A request with this Idempotency-Key has ended already");
   }
@@ -25,7 +25,7 @@ void expire_receipts(Catalog& catalog) {
   for (std::int64_t removed = rows_per_transaction; removed == rows_per_transaction;) {
     catalog.store.write(
         [&](sql::Session& session) {
-          removed = session.execute(
+          removed = session.count(
               "DELETE FROM receipts WHERE (principal, request_key) IN "
               "(SELECT principal, request_key FROM receipts WHERE created_ms < ?1 LIMIT ?2)",
               {now_ms() - (2 * receipt_lifetime_ms), rows_per_transaction});

@@ -88,6 +88,10 @@ std::optional<std::int64_t> refresh_record(Catalog& catalog, const std::string& 
     const std::optional<Entry> entry = find_entry_by_id(catalog, entry_id);
     if (!entry || !has_record(entry->state)) return std::nullopt;
     put_record(catalog.objects, *entry);
+    // Another server may have written a later one first.
+    if (catalog.store.is_shared() && find_entry_by_id(catalog, entry_id).value_or(*entry).revision != entry->revision) {
+      catalog.store.write([&](sql::Session& session) { mark_record_stale(session, *entry); });
+    }
     return entry->revision;
   } catch (const Error& error) {
     log::at(log::Level::warning, "The record of table {} will be written later. {}", entry_id, error.what());

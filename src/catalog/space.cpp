@@ -46,7 +46,9 @@ bool is_running_low(const storage::Space& space) {
 
 void keep_reserve(Catalog& catalog) {
   const storage::Space space = catalog.objects.space();
-  if (space.free_bytes < kept_bytes(space) + reserve_bytes || catalog.objects.open(reserve_key())) return;
+  if (catalog.objects.is_remote() || space.free_bytes < kept_bytes(space) + reserve_bytes ||
+      catalog.objects.open(reserve_key()))
+    return;
   const std::unique_ptr<storage::StagedObject> object = catalog.objects.stage();
   // Random, so that a file system which compresses must still find room for it.
   for (std::int64_t size = 0; size < reserve_bytes; size += reserve_piece_bytes) {

@@ -28,7 +28,7 @@ void remove_part_files(Catalog& catalog, std::span<const std::string> files) {
   try {
     for (const std::string& file : files) catalog.objects.remove(part_key(file));
   } catch (const Error& error) {
-    log::at(log::Level::warning, "{}; it goes at the next start", error.what());
+    log::at(log::Level::warning, "{}; it goes later", error.what());
   }
 }
 
@@ -48,7 +48,9 @@ const Part& match(const std::vector<Part>& parts, const ListedPart& listed) {
 
 void read_part(Catalog& catalog, const Part& part, const std::function<void(std::string_view)>& take) {
   storage::ContentReader reader(catalog.objects, part_key(part.file), part.content, {0, part.content.size});
-  for (std::string_view piece = reader.next(); !piece.empty(); piece = reader.next()) take(piece);
+  for (std::string_view piece = reader.next(); !piece.empty(); piece = reader.next()) {
+    if (take) take(piece);
+  }
 }
 
 }  // namespace
@@ -78,10 +80,14 @@ NamedLock hold_upload(Catalog& catalog, std::string_view id) {
   return {catalog, "upload " + std::string(id)};
 }
 
+storage::ObjectKey new_part_key() {
+  return part_key(random_uuid() + ".part");
+}
+
 void put_part(Catalog& catalog, const Upload& upload, std::int64_t number, storage::StagedContent staged,
-              const StringMap& checksums) {
-  const std::string file = random_uuid();
-  staged.object->publish(part_key(file));
+              const StringMap& checksums, const storage::ObjectKey& key) {
+  const std::string& file = key.path;
+  staged.object->publish(key);
   const storage::Content& content = staged.content;
   std::vector<std::string> unused;
   bool open = false;
@@ -138,8 +144,18 @@ std::vector<Part> choose_parts(Catalog& catalog, const Upload& upload, std::span
   return chosen;
 }
 
-storage::StagedContent join_parts(Catalog& catalog, std::span<const Part> parts, std::string etag,
+storage::StagedContent join_parts(Catalog& catalog, const Upload& upload, std::span<const Part> parts, std::string etag,
                                   const std::function<void(std::string_view)>& observe) {
+  std::vector<storage::ObjectKey> keys;
+  std::vector<storage::Content> contents;
+  for (const Part& part : parts) {
+    keys.push_back(part_key(part.file));
+    contents.push_back(part.content);
+  }
+  if (std::optional<storage::Content> whole = observe ? std::nullopt : storage::join_contents(contents, etag)) {
+    if (std::unique_ptr<storage::StagedObject> object = catalog.objects.stage_join(keys))
+      return {std::move(object), std::move(*whole)};
+  }
   // PyArrow sends every file, however small, as an upload. One part is verified, and need not be written again.
   if (parts.size() == 1) {
     read_part(catalog, parts[0], observe);
@@ -147,10 +163,10 @@ storage::StagedContent join_parts(Catalog& catalog, std::span<const Part> parts,
     staged.content.etag = std::move(etag);
     return staged;
   }
-  storage::ContentWriter writer(catalog.objects);
+  storage::ContentWriter writer(catalog.objects, upload.address.target());
   for (const Part& part : parts) {
     read_part(catalog, part, [&](std::string_view piece) {
-      observe(piece);
+      if (observe) observe(piece);
       writer.append(piece);
     });
   }
@@ -182,8 +198,11 @@ void abort_stale_uploads(Catalog& catalog, std::int64_t begun_before_ms) {
   for (const std::string& id : ids) abort_upload(catalog, id);
 }
 
-void discard_stray_parts(Catalog& catalog) {
-  std::vector<std::string> strays = catalog.objects.list(parts_folder);
+void discard_stray_parts(Catalog& catalog, std::int64_t before_ms) {
+  std::vector<std::string> strays;
+  catalog.objects.walk(parts_folder, [&](storage::ListedObject file) {
+    if (file.stored_ms < before_ms) strays.push_back(std::move(file.path));
+  });
   if (strays.empty()) return;
   const std::vector<std::string> known = catalog.store.read(
       [](sql::Session& session) { return session.all("SELECT file FROM parts", {}, &sql::Row::text); });

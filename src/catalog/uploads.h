@@ -34,9 +34,10 @@ std::optional<Upload> find_upload(Catalog& catalog, const ObjectAddress& address
 /// While it is held, this process neither replaces a part of the upload nor aborts it.
 NamedLock hold_upload(Catalog& catalog, std::string_view id);
 
+storage::ObjectKey new_part_key();
 /// Replaces a part of the same number.
 void put_part(Catalog& catalog, const Upload& upload, std::int64_t number, storage::StagedContent staged,
-              const StringMap& checksums);
+              const StringMap& checksums, const storage::ObjectKey& key = new_part_key());
 /// In order of their numbers.
 std::vector<Part> list_parts(Catalog& catalog, std::string_view upload_id);
 
@@ -44,8 +45,8 @@ std::vector<Part> list_parts(Catalog& catalog, std::string_view upload_id);
 std::string multipart_etag(std::span<const ListedPart> listed);
 /// The parts that `listed` names. Throws `bad_part`, `bad_part_order`, `part_too_small` or `too_large`.
 std::vector<Part> choose_parts(Catalog& catalog, const Upload& upload, std::span<const ListedPart> listed);
-/// Joins parts, verifying each. `observe` sees every byte in order.
-storage::StagedContent join_parts(Catalog& catalog, std::span<const Part> parts, std::string etag,
+/// Joins parts, verifying each unless the store can join them by itself. `observe`, if set, sees every byte in order.
+storage::StagedContent join_parts(Catalog& catalog, const Upload& upload, std::span<const Part> parts, std::string etag,
                                   const std::function<void(std::string_view)>& observe);
 /// Stores the joined object as `write_key` does, and ends the upload.
 Object complete_upload(Catalog& catalog, const access::Origin& origin, const Upload& upload,
@@ -54,7 +55,7 @@ Object complete_upload(Catalog& catalog, const access::Origin& origin, const Upl
 void abort_upload(Catalog& catalog, std::string_view upload_id);
 /// Aborts those begun before a time, and those whose table has been freed.
 void abort_stale_uploads(Catalog& catalog, std::int64_t begun_before_ms);
-/// Removes the files of parts that have no row. Only while nothing is writing.
-void discard_stray_parts(Catalog& catalog);
+/// Removes the files of parts that have no row, and were stored before a time when none was being written.
+void discard_stray_parts(Catalog& catalog, std::int64_t before_ms);
 
 }  // namespace nilas::catalog

@@ -4,6 +4,7 @@
 #include "catalog/namespaces.h"
 #include "cli/command.h"
 #include "cli/local_files.h"
+#include "storage/data_directory.h"
 
 namespace nilas::cli {
 namespace {
@@ -11,11 +12,13 @@ namespace {
 void create_first_bucket(catalog::Catalog& catalog) {
   constexpr std::string_view name = "lake";
   const catalog::Levels levels{"default"};
-  const std::optional<catalog::Bucket> existing = catalog::find_bucket(catalog, name);
-  const catalog::Bucket bucket = existing ? *existing : catalog::create_bucket(catalog, {}, name);
-  if (!catalog.store.read([&](sql::Session& session) { return catalog::find_namespace(session, name, levels); })) {
-    catalog::create_namespace(catalog, {}, bucket, levels, {});
+  try {
+    if (!catalog::find_bucket(catalog, name)) catalog::create_bucket(catalog, {}, name);
+  } catch (const Error& error) {
+    // Another server is starting too.
+    if (error.kind() != ErrorKind::already_exists) throw;
   }
+  catalog::ensure_namespace(catalog, {}, catalog::get_bucket(catalog, name), levels);
 }
 
 }  // namespace
@@ -33,18 +36,23 @@ std::optional<access::KeyPair> admin_key_from_environment() {
 void prepare_installation(const storage::Folder& data, catalog::Catalog& catalog, access::Directory& directory,
                           const std::optional<access::KeyPair>& wanted) {
   const std::optional<access::KeyPair> kept = read_admin_key(data);
-  const auto install = [&](const access::KeyPair& key) {
-    catalog.store.write([&](sql::Session& session) {
-      access::install_admin_key(session, directory.master(), key, kept ? kept->id : "");
-    });
+  const auto install = [&](sql::Session& session, const access::KeyPair& key) {
+    access::install_admin_key(session, directory.master(), key, kept ? kept->id : "");
   };
-  if (!catalog.store.read([](sql::Session& session) { return access::find_principal(session, access::admin_role); })) {
+  const auto is_new = [](sql::Session& session) { return !access::find_principal(session, access::admin_role); };
+  if (catalog.store.read(is_new)) {
     const access::KeyPair key = wanted.value_or(kept.value_or(access::KeyPair::random()));
     write_admin_key(data, key);
     create_first_bucket(catalog);
-    install(key);
+    bool is_ours = true;
+    catalog.store.write([&](sql::Session& session) {
+      // Of several servers that start together, one makes up the key.
+      is_ours = wanted || is_new(session);
+      if (is_ours) install(session, key);
+    });
+    if (!is_ours) data.remove(storage::admin_key_name);
   } else if (wanted && wanted != kept) {
-    install(*wanted);
+    catalog.store.write([&](sql::Session& session) { install(session, *wanted); });
     write_admin_key(data, *wanted);
   }
 }

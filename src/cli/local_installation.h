@@ -1,7 +1,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
-#include "cli/command.h"
+#include "cli/back_ends.h"
 #include "storage/local_object_store.h"
 
 namespace nilas::cli {
@@ -16,16 +16,20 @@ storage::Folder open_own_installation(const Arguments& arguments);
 /// A data directory opened for reading, whether or not a server is using it.
 class LocalInstallation {
  public:
-  explicit LocalInstallation(const Arguments& arguments);
+  /// For a command that has the `back_end_options`.
+  explicit LocalInstallation(const Arguments& arguments)
+      : LocalInstallation(open_own_installation(arguments), back_ends_of(arguments)) {}
 
   [[nodiscard]] const storage::Folder& folder() const { return folder_; }
   catalog::Catalog& catalog() { return catalog_; }
 
  private:
+  LocalInstallation(storage::Folder data, BackEnds back_ends);
+
   storage::Folder folder_;
-  storage::CatalogStore store_;
-  storage::LocalObjectStore objects_;
-  catalog::Catalog catalog_{store_, objects_};
+  std::unique_ptr<storage::CatalogStore> store_;
+  std::unique_ptr<storage::ObjectStore> objects_;
+  catalog::Catalog catalog_{*store_, *objects_};
 };
 
 }  // namespace nilas::cli

@@ -34,6 +34,11 @@ access::MasterKey open_master_key(const storage::Folder& data, storage::CatalogS
   if (const auto hex = environment(key_variable).or_else([&] { return data.read_file(storage::master_key_name); })) {
     return access::MasterKey(*hex);
   }
+  if (store.is_shared())
+    refuse(
+        "With --catalog, set {} to the same 64 hex digits on every server. For a new installation: openssl rand -hex "
+        "32",
+        key_variable);
   if (store.read(access::has_master_key)) {
     refuse(
         "{}/{} is missing, and the stored access keys cannot be read without it. Put it back, or set {}. If it is "

@@ -23,18 +23,14 @@ std::string kept_key_id(const storage::Folder& data) {
   }
 }
 
-void install(const storage::Folder& data, const access::KeyPair& key) {
-  storage::CatalogStore store(catalog_file_in(data));
+void install(const storage::Folder& data, storage::CatalogStore& store, const access::KeyPair& key) {
   const access::Directory directory(store, open_master_key(data, store));
   const std::string replaced = kept_key_id(data);
   store.write([&](sql::Session& session) { install_admin_key(session, directory.master(), key, replaced); });
 }
 
 /// Returns how many keys were deleted.
-std::int64_t install_alone(const storage::Folder& data, const access::KeyPair& key) {
-  // A server that ran on would keep the old master key.
-  const storage::DataDirectory locked(data.path());
-  storage::CatalogStore store(locked.catalog_file());
+std::int64_t install_alone(const storage::Folder& data, storage::CatalogStore& store, const access::KeyPair& key) {
   const access::MasterKey master = replace_master_key(data, store);
   std::int64_t deleted = 0;
   store.write([&](sql::Session& session) {
@@ -47,14 +43,19 @@ std::int64_t install_alone(const storage::Folder& data, const access::KeyPair& k
 
 void recover_admin(const Arguments& arguments) {
   const storage::Folder data = open_own_installation(arguments);
-  if (!data.open_file(catalog_file_in(data))) fail_errno("open", catalog_file_in(data));
+  const BackEnds back_ends = back_ends_of(arguments);
+  check_back_ends(data, back_ends);
+  // A server that ran on would keep the old master key, or find its tables changed.
+  std::optional<storage::DataDirectory> locked;
+  if (arguments.has("--forget-keys") || !is_up_to_date(data)) locked.emplace(data.path());
+  const std::unique_ptr<storage::CatalogStore> store = back_ends.open_catalog_store(data);
   const access::KeyPair key = access::KeyPair::random();
   std::string advice = "'nilas key list admin' shows any others that it has.";
   if (arguments.has("--forget-keys")) {
     advice = fmt::format("Every other key ({}) is deleted. Give each user a new one: nilas key create USER",
-                         install_alone(data, key));
+                         install_alone(data, *store, key));
   } else {
-    install(data, key);
+    install(data, *store, key);
   }
   write_admin_key(data, key);
   print_result(arguments, {{"user", access::admin_user}, {"accessKeyId", key.id}, {"secretAccessKey", key.secret}},
@@ -68,10 +69,10 @@ CommandGroup recovery_commands() {
   Command command{
       .verb = "recover-admin",
       .summary = "Give the user admin a new key, whether or not the server is running",
-      .options = {data_option,
-                  {"--forget-keys", "The master key is lost: delete every access key. Stop the server first",
-                   Takes::nothing},
-                  {"--json", "Print JSON, with the secret, for scripts", Takes::nothing}},
+      .options = back_end_options(
+          {data_option,
+           {"--forget-keys", "The master key is lost: delete every access key. Stop the server first", Takes::nothing},
+           {"--json", "Print JSON, with the secret, for scripts", Takes::nothing}}),
       .examples = "nilas data recover-admin\nnilas data recover-admin --data /srv/nilas --forget-keys",
       .run = recover_admin};
   return {.noun = "data", .commands = {std::move(command)}};

@@ -113,10 +113,12 @@ void print_how_to_connect(const storage::Folder& data, std::string_view endpoint
       "Nilas is ready at {0}\n"
       "  Iceberg catalog  {0}/iceberg\n"
       "  Data directory   {1}\n"
-      "  Admin key        {1}/{2}\n"
+      "  Admin key        {2}\n"
       "For the web console: nilas console\n"
       "For an engine's settings: nilas connect spark|pyiceberg|duckdb\n",
-      endpoint, data.path(), storage::admin_key_name);
+      endpoint, data.path(),
+      data.open_file(storage::admin_key_name) ? fmt::format("{}/{}", data.path(), storage::admin_key_name)
+                                              : "with the server that started first");
   static_cast<void>(std::fflush(stdout));
 }
 
@@ -129,6 +131,7 @@ void serve(const Arguments& arguments) {
   api::Settings settings = api_settings(arguments);
   const std::optional<access::KeyPair> admin_key = admin_key_from_environment();
   const std::unique_ptr<http::TlsIdentity> tls = tls_identity(arguments);
+  const BackEnds back_ends = back_ends_of(arguments);
   const sigset_t stop_signals = prepare_process();
 
   const storage::DataDirectory data(arguments.value("--data"));
@@ -141,7 +144,7 @@ void serve(const Arguments& arguments) {
   }
   const std::optional<http::Listener> metastore_listener = hive_listener(arguments, settings);
 
-  Stores stores(data, {.trash_ms = trash_ms, .admin_key = admin_key});
+  Stores stores(data, {.trash_ms = trash_ms, .admin_key = admin_key, .back_ends = back_ends});
   catalog::Catalog& catalog = stores.catalog;
   if (settings.hive) catalog.hive_bucket = settings.hive->bucket;
 
@@ -150,9 +153,10 @@ void serve(const Arguments& arguments) {
   write_server_address(data.folder(), address);
   const maintenance::Worker worker({.program = maintenance::worker_program(),
                                     .storage_folder = data.storage_folder(),
+                                    .storage_service = back_ends.s3,
                                     .scratch_folder = data.folder().path() + "/scratch",
                                     .memory_bytes = worker_memory_bytes});
-  maintenance::Traffic traffic;
+  maintenance::Traffic traffic(catalog);
   catalog.on_published = [&](const catalog::Draft& draft) { traffic.note_published(draft); };
   maintenance::Scheduler scheduler(catalog, worker, traffic);
   api::Metrics metrics;
@@ -174,7 +178,7 @@ void serve(const Arguments& arguments) {
 
 CommandGroup serve_commands() {
   Command command{
-      .options =
+      .options = back_end_options(
           {{"--data", "The folder that holds everything; made if it is missing", Takes::value, default_data_directory},
            {"--listen", "HOST:PORT for the catalog, the storage and the other APIs", Takes::value, "127.0.0.1:8181"},
            {"--tls-cert", "A PEM certificate chain; read again whenever it changes"},
@@ -189,7 +193,7 @@ CommandGroup serve_commands() {
            {"--credential-lifetime", "How long the keys that come with a table are good for", Takes::value, "12h"},
            {"--worker-memory", "The most memory that one compaction may take", Takes::value, "1GiB"},
            {"--log-level", "debug, which logs every request, info, warning or error", Takes::value, "info"},
-           {"--log-format", "logfmt or json", Takes::value, "logfmt"}},
+           {"--log-format", "logfmt or json", Takes::value, "logfmt"}}),
       .examples =
           "nilas serve\n"
           "nilas serve --data /srv/nilas --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem",

@@ -113,32 +113,30 @@ std::vector<DueJob> due_jobs(catalog::Catalog& catalog, std::int64_t most) {
   });
 }
 
-void begin_job(catalog::Catalog& catalog, const DueJob& job) {
-  catalog.store.write(
-      [&](sql::Session& session) {
-        session.execute("UPDATE maintenance_jobs SET running = 1, due_ms = NULL WHERE entry = ?1 AND job = ?2",
-                        {job.table_id, name_of(job.kind)});
-      },
-      Durability::lazy);
+bool is_due(sql::Session& session, const DueJob& job) {
+  return session.exists("SELECT 1 FROM maintenance_jobs WHERE entry = ?1 AND job = ?2 AND due_ms <= ?3",
+                        {job.table_id, name_of(job.kind), now_ms()});
 }
 
-void skip_job(catalog::Catalog& catalog, const DueJob& job) {
-  catalog.store.write(
-      [&](sql::Session& session) {
-        session.execute("UPDATE maintenance_jobs SET running = 0 WHERE entry = ?1 AND job = ?2",
-                        {job.table_id, name_of(job.kind)});
-      },
-      Durability::lazy);
+void begin_job(sql::Session& session, const DueJob& job) {
+  session.execute("UPDATE maintenance_jobs SET running = 1, due_ms = NULL WHERE entry = ?1 AND job = ?2",
+                  {job.table_id, name_of(job.kind)});
 }
 
-void finish_run(const Job& job, const Run& run) {
-  job.catalog.store.write(
-      [&](sql::Session& session) {
-        if (!catalog::find_entry_by_id(session, run.table_id)) return;
-        if (job.requested || run.outcome.changed || run.state == RunState::failed) store_run(session, run);
-        if (!run.dry_run && run.kind != JobKind::reclaim) update_job(session, job, run);
-      },
-      Durability::lazy);
+void reschedule_job(sql::Session& session, const DueJob& job) {
+  session.execute("UPDATE maintenance_jobs SET running = 0, due_ms = ?3 WHERE entry = ?1 AND job = ?2",
+                  {job.table_id, name_of(job.kind), now_ms()});
+}
+
+void skip_job(sql::Session& session, const DueJob& job) {
+  session.execute("UPDATE maintenance_jobs SET running = 0 WHERE entry = ?1 AND job = ?2",
+                  {job.table_id, name_of(job.kind)});
+}
+
+void finish_run(sql::Session& session, const Job& job, const Run& run) {
+  if (!catalog::find_entry_by_id(session, run.table_id)) return;
+  if (job.requested || run.outcome.changed || run.state == RunState::failed) store_run(session, run);
+  if (!run.dry_run && run.kind != JobKind::reclaim) update_job(session, job, run);
 }
 
 }  // namespace nilas::maintenance

@@ -12,10 +12,6 @@ constexpr std::int64_t runs_kept_per_table = 100;
 constexpr auto kind_names = std::to_array<std::string_view>({"compaction", "expiry", "sweep", "reclaim"});
 constexpr auto state_names = std::to_array<std::string_view>({"queued", "running", "succeeded", "failed"});
 
-Run read_run(sql::Row& row) {
-  return parse_run(row.text());
-}
-
 }  // namespace
 
 std::string_view name_of(JobKind kind) {
@@ -60,9 +56,13 @@ Run parse_run(std::string_view text) {
           .kind = parse_job_kind(fields.required<std::string>("job")),
           .requested_by = fields.required<std::string>("requestedBy"),
           .dry_run = fields.required<bool>("dryRun"),
-          .state = fields.required<std::string>("state") == "failed" ? RunState::failed : RunState::succeeded,
+          .state = static_cast<RunState>(std::ranges::find(state_names, fields.required<std::string>("state")) -
+                                         state_names.begin()),
           .started_ms = fields.required<std::int64_t>("startedMs"),
           .ended_ms = fields.required<std::int64_t>("endedMs"),
+          .step = fields.required<std::string>("step"),
+          .done = fields.required<std::int64_t>("done"),
+          .total = fields.required<std::int64_t>("total"),
           .outcome = {.changed = fields.required<bool>("changed"),
                       .summary = fields.required<std::string>("summary"),
                       .notes = fields.required<std::vector<std::string>>("notes")}};
@@ -70,6 +70,10 @@ Run parse_run(std::string_view text) {
     run.outcome.counts.emplace(name, json_as<std::int64_t>(count, "A count"));
   }
   return run;
+}
+
+Run read_run(sql::Row& row) {
+  return parse_run(row.text());
 }
 
 void store_run(sql::Session& session, const Run& run) {

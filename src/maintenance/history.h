@@ -37,6 +37,8 @@ struct Run {
 /// As the store keeps it and /nilas/v1 gives it.
 json::object run_json(const Run& run);
 Run parse_run(std::string_view text);
+/// From the next column of a row.
+Run read_run(sql::Row& row);
 
 /// Keeps a run that has ended, and drops the table's oldest past the limit. A step of the caller's transaction.
 void store_run(sql::Session& session, const Run& run);

@@ -26,11 +26,20 @@ void warn_of_low_space(catalog::Catalog& catalog, std::int64_t& warned_ms) {
           spell_bytes(space.free_bytes), spell_bytes(space.total_bytes));
 }
 
-void tidy(catalog::Catalog& catalog, std::int64_t& warned_ms) {
+/// What a server that died was writing. Where that cannot be told from what another is writing, it goes by age.
+void discard_abandoned(catalog::Catalog& catalog, std::int64_t& looked_ms) {
+  if (!catalog.removals_may_be_late || now_ms() - looked_ms < hour_ms) return;
+  looked_ms = now_ms();
+  catalog::discard_stray_parts(catalog, looked_ms - upload_lifetime_ms);
+  catalog.objects.discard_staged(looked_ms - upload_lifetime_ms);
+}
+
+void tidy(catalog::Catalog& catalog, std::int64_t& warned_ms, std::int64_t& looked_ms) {
   try {
     warn_of_low_space(catalog, warned_ms);
     finish_leftovers(catalog);
     catalog::keep_reserve(catalog);
+    discard_abandoned(catalog, looked_ms);
   } catch (const std::exception& error) {
     log::at(log::Level::warning, "Housekeeping stopped early and will run again. {}", error.what());
   }
@@ -41,8 +50,8 @@ void run(const std::stop_token& stop, catalog::Catalog& catalog) {
   std::mutex mutex;
   std::condition_variable_any wake;
   std::unique_lock lock(mutex);
-  for (std::int64_t warned_ms = 0; !stop.stop_requested();) {
-    tidy(catalog, warned_ms);
+  for (std::int64_t warned_ms = 0, looked_ms = 0; !stop.stop_requested();) {
+    tidy(catalog, warned_ms, looked_ms);
     wake.wait_for(lock, stop, pause, [] { return false; });
   }
   try {
@@ -55,8 +64,9 @@ void run(const std::stop_token& stop, catalog::Catalog& catalog) {
 }  // namespace
 
 void recover(catalog::Catalog& catalog) {
+  if (catalog.store.is_shared()) return;
   catalog::discard_claims(catalog);
-  catalog::discard_stray_parts(catalog);
+  catalog::discard_stray_parts(catalog, INT64_MAX);
 }
 
 void finish_leftovers(catalog::Catalog& catalog) {

@@ -20,6 +20,7 @@ namespace nilas::maintenance {
 namespace {
 
 constexpr std::chrono::seconds tick{1};
+constexpr std::chrono::milliseconds other_server_look{50};
 /// Two, so that one large or bad table does not hold up the rest. Runs that are asked for have as many again.
 constexpr std::ptrdiff_t working_runs = 2;
 /// With those that are queued, or that wait for a moment to commit.
@@ -27,6 +28,14 @@ constexpr std::size_t most_automatic_runs = 128;
 constexpr std::int64_t due_jobs_per_look = 3 * limits::maintenance_runs;
 /// On a full disk, whoever asked for a run must still learn how it ended.
 constexpr std::int64_t unrecorded_run_kept_ms = minute_ms;
+
+void or_warn(std::string_view what, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    log::at(log::Level::warning, "Maintenance cannot {}. {}", what, error.what());
+  }
+}
 
 void report(const Job& job, const Run& run) {
   log::Level level = run.outcome.changed && !run.dry_run ? log::Level::info : log::Level::debug;
@@ -39,7 +48,7 @@ void report(const Job& job, const Run& run) {
 
 Scheduler::Scheduler(catalog::Catalog& catalog, const Worker& worker, Traffic& traffic)
     : catalog_(catalog), worker_(worker), traffic_(traffic) {
-  reschedule_interrupted(catalog_);
+  if (!catalog_.store.is_shared()) reschedule_interrupted(catalog_);
   thread_ = std::jthread([this](const std::stop_token& stop) { keep_going(stop); });
 }
 
@@ -47,96 +56,132 @@ Scheduler::~Scheduler() {
   thread_ = {};
   for (Slot& slot : slots_) slot.thread.request_stop();
   for (Slot& slot : slots_) slot.thread = {};
+  or_warn("hand over its runs", [&] { board_.leave(); });
 }
 
 Run Scheduler::request(const access::Origin& origin, const catalog::Entry& table, JobKind kind, bool dry_run) {
   if (kind != JobKind::compaction) catalog::make_room(catalog_);
-  catalog_.store.write([&](sql::Session& session) {
-    catalog::reread(session, table);
-    if (!dry_run) origin.record(session, table.id);
-  });
   Run run{.id = random_uuid(),
           .table_id = table.id,
           .kind = kind,
           .requested_by = origin.caller->user_name,
           .dry_run = dry_run};
+  bool is_new = true;
   update([&] {
     const auto same = std::ranges::find_if(slots_, [&](const Slot& slot) {
       return slot.run.state == RunState::queued && slot.run.table_id == table.id && slot.run.kind == kind &&
              slot.run.dry_run == dry_run;
     });
-    if (same != slots_.end()) {
-      run = same->run;
-    } else if (slots_.size() < limits::maintenance_runs) {
-      slots_.emplace_back(run);
-    } else {
+    is_new = same == slots_.end();
+    if (!is_new) run = same->run;
+    if (is_new && slots_.size() >= limits::maintenance_runs)
       fail(ErrorKind::overloaded, "{} maintenance runs are waiting already; try again later", limits::maintenance_runs);
-    }
   });
+  catalog_.store.write([&](sql::Session& session) {
+    catalog::reread(session, table);
+    if (!dry_run) origin.record(session, table.id);
+    if (is_new) board_.post(session, run);
+  });
+  if (is_new) update([&] { slots_.emplace_back(run); });
   return run;
 }
 
 std::optional<Run> Scheduler::find_run(std::string_view id, std::int64_t wait_ms) {
-  std::optional<Run> run;
-  std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, std::chrono::milliseconds(wait_ms), [&] {
-    const auto slot = std::ranges::find_if(slots_, [&](const Slot& each) { return each.run.id == id; });
-    run = slot != slots_.end() ? std::optional(slot->run) : std::nullopt;
-    return !run || run->ended();
-  });
-  lock.unlock();
-  return run ? run : find_past_run(catalog_, id);
+  const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(wait_ms);
+  while (true) {
+    std::optional<Run> run;
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, until, [&] {
+      const auto slot = std::ranges::find_if(slots_, [&](const Slot& each) { return each.run.id == id; });
+      run = slot != slots_.end() ? std::optional(slot->run) : std::nullopt;
+      return !run || run->ended();
+    });
+    lock.unlock();
+    if (run) return run;
+    run = board_.find(id);
+    if (!run) return find_past_run(catalog_, id);
+    if (std::chrono::steady_clock::now() >= until) return run;
+    std::this_thread::sleep_for(other_server_look);
+  }
 }
 
 std::vector<Run> Scheduler::current_runs(std::optional<std::string_view> table_id) {
+  std::vector<Run> runs = board_.of_other_servers();
   const std::scoped_lock lock(mutex_);
-  std::vector<Run> runs;
-  for (const Slot& slot : slots_) {
-    if ((!table_id || slot.run.table_id == table_id) && !slot.run.ended()) runs.push_back(slot.run);
-  }
+  for (const Slot& slot : slots_) runs.push_back(slot.run);
+  std::erase_if(runs, [&](const Run& run) { return run.ended() || (table_id && run.table_id != table_id); });
   return runs;
 }
 
 void Scheduler::keep_going(const std::stop_token& stop) {
   auto next_look = std::chrono::steady_clock::now();
   while (!stop.stop_requested()) {
-    try {
-      if (std::chrono::steady_clock::now() >= next_look) {
-        next_look = std::chrono::steady_clock::now() + tick;
-        schedule_changed_tables(catalog_);
-      }
-    } catch (const std::exception& error) {
-      log::at(log::Level::warning, "Maintenance cannot take note of changed tables. {}", error.what());
+    if (std::chrono::steady_clock::now() >= next_look) {
+      next_look = std::chrono::steady_clock::now() + tick;
+      or_warn("keep its leases", [&] { keep_leases(); });
+      or_warn("take note of changed tables", [&] { schedule_changed_tables(catalog_); });
     }
-    try {
-      start_runs();
-    } catch (const std::exception& error) {
-      log::at(log::Level::warning, "Maintenance cannot start a run. {}", error.what());
-    }
+    or_warn("start a run", [&] {
+      start_requested_runs();
+      start_due_jobs();
+    });
     std::unique_lock lock(mutex_);
     changed_.wait_until(lock, stop, next_look, [&] { return std::exchange(has_news_, false); });
   }
 }
 
-void Scheduler::start_runs() {
-  {
-    const std::scoped_lock lock(mutex_);
-    slots_.remove_if([](const Slot& slot) { return slot.forget_at_ms.value_or(INT64_MAX) <= now_ms(); });
-    for (Slot& slot : slots_) {
-      if (slot.run.state != RunState::queued) continue;
-      if (!slot.run.dry_run) traffic_.hurry(slot.run.table_id);
-      // A dry run changes nothing, so it need not wait for the table.
-      if (can_start(slot.run.dry_run ? "" : slot.run.table_id, true)) start(slot);
-    }
+void Scheduler::keep_leases() {
+  std::vector<Run> own;
+  std::unique_lock lock(mutex_);
+  for (const Slot& slot : slots_) {
+    if (!slot.run.ended()) own.push_back(slot.run);
   }
+  lock.unlock();
+  const std::vector<std::string> lost = board_.renew(own);
+  const std::vector<Run> adopted = board_.take_over();
+  lock.lock();
+  for (Slot& slot : slots_) {
+    if (!std::ranges::contains(lost, slot.run.id)) continue;
+    if (slot.run.state == RunState::queued) slot.forget_at_ms = 0;
+    slot.thread.request_stop();
+  }
+  for (const Run& run : adopted) slots_.emplace_back(run);
+}
+
+/// Only this thread takes slots away, so one stays where it is while the lock is let go.
+void Scheduler::start_requested_runs() {
+  std::unique_lock lock(mutex_);
+  slots_.remove_if([](const Slot& slot) { return slot.forget_at_ms.value_or(INT64_MAX) <= now_ms(); });
+  for (Slot& slot : slots_) {
+    if (slot.run.state != RunState::queued) continue;
+    if (!slot.run.dry_run) traffic_.hurry(slot.run.table_id);
+    // A dry run changes nothing, so it need not wait for the table.
+    if (!can_start(slot.run.dry_run ? "" : slot.run.table_id, true)) continue;
+    bool is_ours = true;
+    lock.unlock();
+    if (catalog_.store.is_shared())
+      catalog_.store.write([&](sql::Session& session) { is_ours = board_.claim(session, slot.run); });
+    lock.lock();
+    if (is_ours) start(slot);
+  }
+}
+
+void Scheduler::start_due_jobs() {
   for (const DueJob& job : due_jobs(catalog_, due_jobs_per_look)) {
     std::unique_lock lock(mutex_);
     if (slots_.size() >= most_automatic_runs || !can_start(job.table_id, false)) continue;
     lock.unlock();
     if (job.kind != JobKind::compaction) catalog::make_room(catalog_);
-    begin_job(catalog_, job);
+    const Run run{.id = random_uuid(), .table_id = job.table_id, .kind = job.kind};
+    bool is_ours = false;
+    catalog_.store.write(
+        [&](sql::Session& session) {
+          is_ours = is_due(session, job) && board_.claim(session, run);
+          if (is_ours) begin_job(session, job);
+        },
+        storage::Durability::lazy);
     lock.lock();
-    start(slots_.emplace_back(Run{.id = random_uuid(), .table_id = job.table_id, .kind = job.kind}));
+    if (is_ours) start(slots_.emplace_back(run));
   }
 }
 
@@ -184,12 +229,8 @@ void Scheduler::execute(const std::stop_token& stop, Slot& slot) {
   run.ended_ms = now_ms();
   std::int64_t forget_at_ms = 0;
   try {
-    if (!applies) {
-      skip_job(catalog_, {run.table_id, run.kind});
-    } else if (run.state == RunState::succeeded || !stop.stop_requested()) {
-      report(job, run);
-      finish_run(job, run);
-    }
+    // Whoever asks about one that was stopped, or taken over, is to learn how it ends elsewhere.
+    if ((run.state == RunState::failed && stop.stop_requested()) || !record(job, run, applies)) run.id.clear();
   } catch (const std::exception& error) {
     log::at(log::Level::warning, "The {} of {} was not recorded. {}", name_of(run.kind), job.table.name.spelled(),
             error.what());
@@ -199,6 +240,18 @@ void Scheduler::execute(const std::stop_token& stop, Slot& slot) {
     slot.run = std::move(run);
     slot.forget_at_ms = forget_at_ms;
   });
+}
+
+bool Scheduler::record(const Job& job, const Run& run, bool applied) {
+  if (applied) report(job, run);
+  bool is_ours = false;
+  catalog_.store.write(
+      [&](sql::Session& session) {
+        is_ours = board_.remove(session, run);
+        if (is_ours) applied ? finish_run(session, job, run) : skip_job(session, {run.table_id, run.kind});
+      },
+      storage::Durability::lazy);
+  return is_ours;
 }
 
 Outcome Scheduler::perform(const Job& job, Slot& slot) {

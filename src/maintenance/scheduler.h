@@ -4,7 +4,7 @@
 #include <list>
 #include <thread>
 
-#include "maintenance/history.h"
+#include "maintenance/run_board.h"
 
 namespace nilas::maintenance {
 
@@ -18,7 +18,7 @@ class Scheduler {
   Scheduler(catalog::Catalog& catalog, const Worker& worker, Traffic& traffic);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
-  /// Stops the runs under way; they are taken up again at the next start.
+  /// Stops the runs under way; they are taken up again at the next start, or by another server.
   ~Scheduler();
 
   /// Queues a run of a live table's job, switched on or not, and records that through `origin`. The same request
@@ -40,10 +40,14 @@ class Scheduler {
   };
 
   void keep_going(const std::stop_token& stop);
-  void start_runs();
+  void keep_leases();
+  void start_requested_runs();
+  void start_due_jobs();
   [[nodiscard]] bool can_start(std::string_view table_id, bool requested) const;
   void start(Slot& slot);
   void execute(const std::stop_token& stop, Slot& slot);
+  /// False when the run is another server's by now.
+  bool record(const Job& job, const Run& run, bool applied);
   Outcome perform(const Job& job, Slot& slot);
   /// Changes a slot under the lock, and wakes whoever waits for that.
   void update(const std::function<void()>& change);
@@ -51,6 +55,7 @@ class Scheduler {
   catalog::Catalog& catalog_;
   const Worker& worker_;
   Traffic& traffic_;
+  RunBoard board_{catalog_};
   std::mutex mutex_;
   std::condition_variable_any changed_;
   bool has_news_ = false;

@@ -20,19 +20,9 @@ namespace {
 constexpr std::int64_t part_bytes = limits::gib;
 
 template <typename Source>
-class ReaderOf final : public storage::ObjectReader {
- public:
-  explicit ReaderOf(Source source) : source_(std::move(source)) {}
-  std::size_t read(std::int64_t offset, std::span<char> into) override { return source_.read(offset, into); }
-
- private:
-  Source source_;
-};
-
-template <typename Source>
 Files::Opened opened(Source source) {
   const std::int64_t size = source.size();
-  return {std::make_unique<ReaderOf<Source>>(std::move(source)), size};
+  return {std::make_unique<storage::ReaderOf<Source>>(std::move(source)), size};
 }
 
 remote::S3Address s3_address(std::string_view uri) {
@@ -145,21 +135,13 @@ std::optional<std::int64_t> Files::size_of(const std::string& uri) {
     return std::filesystem::is_regular_file(*path) ? std::optional<std::int64_t>(std::filesystem::file_size(*path))
                                                    : std::nullopt;
   }
-  return remote::head_object(s3_, s3_address(uri)).and_then([](const remote::Reply& reply) {
-    return parse_integer(reply.header("content-length").value_or(""));
-  });
+  return remote::size_of(s3_, s3_address(uri));
 }
 
 std::vector<std::string> Files::names_in(const std::string& folder) {
   if (const std::optional<std::string> path = local_path(folder))
     return std::filesystem::is_directory(*path) ? storage::Folder(*path).names() : std::vector<std::string>();
-  std::vector<std::string> names;
-  const remote::S3Address prefix = s3_address(folder + '/');
-  remote::list_objects(s3_, prefix, "/", [&](const remote::S3Listed& item) {
-    const std::string name = item.key.substr(prefix.key.size());
-    if (!name.empty()) names.push_back(name.substr(0, name.find('/')));
-  });
-  return names;
+  return remote::names_in(s3_, s3_address(folder + '/'));
 }
 
 void Files::write(const std::string& uri, std::int64_t size, const remote::Stream& stream) {

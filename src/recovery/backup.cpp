@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "storage/local_object_store.h"
+#include "storage/sqlite_store.h"
 
 namespace nilas::recovery {
 namespace {
@@ -67,7 +68,7 @@ Mirrored restore(const std::string& backup, const std::string& folder, const Pro
   }
   target.folder().write_file(restoring_name, *mark);
   copy_keys(from, target.folder());
-  storage::CatalogStore store(source.catalog_file());
+  storage::SqliteStore store(source.catalog_file());
   storage::LocalObjectStore objects(source.storage_folder());
   catalog::Catalog catalog{store, objects};
   Mirrored result = mirror(catalog, target, progress);
@@ -76,9 +77,13 @@ Mirrored restore(const std::string& backup, const std::string& folder, const Pro
   return result;
 }
 
+bool is_backup(const storage::Folder& folder) {
+  return folder.open_file(mark_file).has_value();
+}
+
 void check_is_no_backup(const storage::Folder& folder) {
   if (folder.open_file(restoring_name)) refuse("A restore into {} was cut short. Run it again.", folder.path());
-  if (!folder.open_file(mark_file)) return;
+  if (!is_backup(folder)) return;
   refuse(
       "{0} is a backup, and the next one would undo any change to it. Copy it with 'nilas data restore {0}' or, to use "
       "it where it is, delete {0}/{1}.",

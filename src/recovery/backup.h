@@ -15,5 +15,6 @@ Mirrored restore(const std::string& backup, const std::string& folder, const Pro
 
 /// Throws `invalid`, saying what to do, for a backup.
 void check_is_no_backup(const storage::Folder& folder);
+bool is_backup(const storage::Folder& folder);
 
 }  // namespace nilas::recovery

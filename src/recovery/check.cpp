@@ -13,15 +13,13 @@ namespace {
 std::vector<Finding> check_catalog_store(catalog::Catalog& catalog) {
   std::vector<std::string> faults;
   try {
-    faults = catalog.store.read(
-        [](sql::Session& session) { return session.all("PRAGMA integrity_check(20)", {}, &sql::Row::text); });
+    faults = catalog.store.find_damage();
   } catch (const Error& error) {
     faults.emplace_back(error.what());
   }
   std::vector<Finding> damage;
-  for (const std::string& fault : faults) {
-    if (fault != "ok") damage.push_back({"", "catalog.db is damaged: " + fault});
-  }
+  damage.reserve(faults.size());
+  for (const std::string& fault : faults) damage.push_back({"", "catalog.db is damaged: " + fault});
   return damage;
 }
 

@@ -58,7 +58,8 @@ void each_stored_folder(storage::ObjectStore& objects,
 
 std::int64_t total_bytes(catalog::Catalog& catalog) {
   return catalog.store.read([](sql::Session& session) {
-    return session.one("SELECT SUM(size) FROM objects WHERE state IN ('live', 'deleted')", {}, &sql::Row::integer)
+    return session
+        .one("SELECT CAST(SUM(size) AS BIGINT) FROM objects WHERE state IN ('live', 'deleted')", {}, &sql::Row::integer)
         .value_or(0);
   });
 }
@@ -74,11 +75,23 @@ std::optional<std::string> read_verified(storage::ObjectStore& objects, const st
       piece = reader->next();
       if (piece.empty()) reader->check_nothing_follows();
     } catch (const Error& error) {
+      // A service that does not answer says nothing of the file.
+      if (error.kind() == ErrorKind::overloaded) throw;
       return error.what();
     }
     if (piece.empty()) return std::nullopt;
     if (take) take(piece);
   }
+}
+
+std::optional<std::string> copy_verified(storage::ObjectStore& from, storage::ObjectStore& to,
+                                         const storage::ObjectKey& key, const storage::Content& content) {
+  const std::unique_ptr<storage::StagedObject> staged = to.stage();
+  staged->aim_at(key);
+  std::optional<std::string> problem =
+      read_verified(from, key, content, [&](std::string_view piece) { staged->append(piece); });
+  if (!problem) staged->publish(key);
+  return problem;
 }
 
 bool still_has(catalog::Catalog& catalog, const catalog::Entry& entry, const std::string& path,

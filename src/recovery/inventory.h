@@ -23,6 +23,10 @@ std::optional<std::string> read_verified(storage::ObjectStore& objects, const st
                                          const storage::Content& content,
                                          const std::function<void(std::string_view)>& take = {});
 
+/// Gives what is wrong with the source's file, and then copies nothing.
+std::optional<std::string> copy_verified(storage::ObjectStore& from, storage::ObjectStore& to,
+                                         const storage::ObjectKey& key, const storage::Content& content);
+
 /// Whether the catalog, as it is now, still has these bytes at that path.
 bool still_has(catalog::Catalog& catalog, const catalog::Entry& entry, const std::string& path,
                const storage::Content& content);

@@ -10,6 +10,7 @@
 #include "catalog/records.h"
 #include "recovery/inventory.h"
 #include "storage/local_object_store.h"
+#include "storage/sqlite_store.h"
 
 namespace nilas::recovery {
 namespace {
@@ -20,7 +21,7 @@ constexpr int most_passes = 20;
 struct Snapshot {
   Snapshot(const std::string& file, storage::ObjectStore& objects) : store(file), catalog{store, objects} {}
 
-  storage::CatalogStore store;
+  storage::SqliteStore store;
   catalog::Catalog catalog;
 };
 
@@ -72,10 +73,8 @@ class Pass {
 
   /// Gives what is wrong with the source's file, if anything.
   std::optional<std::string> try_copy(const storage::ObjectKey& key, const storage::Content& content) {
-    const std::unique_ptr<storage::StagedObject> staged = snapshot_.objects.stage();
-    const auto take = [&](std::string_view piece) { staged->append(piece); };
-    if (std::optional<std::string> problem = read_verified(source_.objects, key, content, take)) return problem;
-    staged->publish(key);
+    if (std::optional<std::string> problem = copy_verified(source_.objects, snapshot_.objects, key, content))
+      return problem;
     ++result_.copied_files;
     result_.copied_bytes += content.size;
     return std::nullopt;

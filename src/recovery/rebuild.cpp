@@ -13,7 +13,9 @@
 #include "catalog/warehouse/versions.h"
 #include "maintenance/settings.h"
 #include "recovery/inventory.h"
+#include "recovery/pairing.h"
 #include "storage/local_object_store.h"
+#include "storage/sqlite_store.h"
 
 namespace nilas::recovery {
 namespace {
@@ -205,19 +207,21 @@ class Rebuilder {
 
 }  // namespace
 
-Rebuilt rebuild(const storage::DataDirectory& data, const Progress& progress) {
+Rebuilt rebuild(const storage::DataDirectory& data, const Progress& progress, storage::ObjectStore* service) {
   if (data.has_catalog()) {
     refuse(
         "{0} is there, and holds users and grants that a rebuild cannot find. If it is damaged, move {0}* away first.",
         data.catalog_file());
   }
   data.remove_draft_catalogs();
-  storage::LocalObjectStore objects(data.storage_folder());
+  std::optional<storage::LocalObjectStore> disk;
+  storage::ObjectStore& objects = service != nullptr ? *service : disk.emplace(data.storage_folder());
   Rebuilt result;
   {
-    storage::CatalogStore store(data.folder().path() + '/' + storage::draft_catalog_name);
+    storage::SqliteStore store(data.folder().path() + '/' + storage::draft_catalog_name);
     catalog::Catalog catalog{store, objects};
     result = Rebuilder(catalog, progress).run();
+    adopt_objects(store, objects);
     store.empty_log();
   }
   data.install_catalog(storage::draft_catalog_name);

@@ -17,6 +17,7 @@ struct Rebuilt {
 
 /// Makes a catalog store from the storage folder alone, with expiry and the sweep switched off. It appears whole or not
 /// at all, and no table's file is changed. Throws `invalid` when there is one already.
-Rebuilt rebuild(const storage::DataDirectory& data, const Progress& progress);
+/// The objects are those of `service`, if there is one.
+Rebuilt rebuild(const storage::DataDirectory& data, const Progress& progress, storage::ObjectStore* service = nullptr);
 
 }  // namespace nilas::recovery

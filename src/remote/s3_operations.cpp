@@ -68,6 +68,21 @@ void list_objects(S3Client& client, const S3Address& prefix, std::string_view de
   }
 }
 
+std::vector<std::string> names_in(S3Client& client, const S3Address& folder) {
+  std::vector<std::string> names;
+  list_objects(client, folder, "/", [&](const S3Listed& item) {
+    const std::string name = item.key.substr(folder.key.size());
+    if (!name.empty()) names.push_back(name.substr(0, name.find('/')));
+  });
+  return names;
+}
+
+std::optional<std::int64_t> size_of(S3Client& client, const S3Address& address) {
+  return head_object(client, address).and_then([](const Reply& reply) {
+    return parse_integer(reply.header("content-length").value_or(""));
+  });
+}
+
 void delete_objects(S3Client& client, const std::string& bucket, std::span<const std::string> keys) {
   if (keys.size() == 1) {
     client.send({"DELETE", {bucket, keys.front()}});
@@ -145,9 +160,7 @@ void S3Upload::complete(std::span<const std::string> etags, std::int64_t size) {
     client_.ask({"POST", address_, {{"uploadId", id_}}, {{"Content-Type", "application/xml"}}, xml_text(request)});
   } catch (const Error& error) {
     // An earlier try may have completed it, and lost its answer.
-    const std::optional<Reply> there =
-        error.kind() == ErrorKind::no_such_upload ? head_object(client_, address_) : std::nullopt;
-    if (!there || there->header("content-length") != std::to_string(size)) throw;
+    if (error.kind() != ErrorKind::no_such_upload || size_of(client_, address_) != size) throw;
   }
   id_.clear();
 }

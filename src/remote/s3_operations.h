@@ -13,9 +13,12 @@ struct S3Listed {
 
 /// Nothing when there is no such object.
 std::optional<Reply> head_object(S3Client& client, const S3Address& address);
+std::optional<std::int64_t> size_of(S3Client& client, const S3Address& address);
 /// All whose keys start with that of `prefix`.
 void list_objects(S3Client& client, const S3Address& prefix, std::string_view delimiter,
                   const std::function<void(S3Listed)>& visit);
+/// Of the objects and folders directly under `folder`, whose key ends with a slash or is empty.
+std::vector<std::string> names_in(S3Client& client, const S3Address& folder);
 void delete_objects(S3Client& client, const std::string& bucket, std::span<const std::string> keys);
 /// Aborts the multipart uploads under a prefix that were begun before a time.
 void abort_uploads(S3Client& client, const S3Address& prefix, std::int64_t begun_before_ms);

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <condition_variable>
 #include <exception>
-#include <mutex>
 
 #include "base/batcher.h"
-#include "storage/sql.h"
+#include "storage/session_pool.h"
 
 namespace nilas::storage {
 
@@ -16,68 +14,68 @@ enum class Durability : std::uint8_t {
   lazy,
 };
 
-inline constexpr std::int64_t usual_log_pages = 2000;
+/// Carries messages between the servers that share a store. Any may be lost. Thread-safe.
+class Channel {
+ public:
+  struct Listener {
+    std::function<void(std::string_view message)> receive;
+    /// Called about once a second.
+    std::function<void()> tick;
+  };
 
-/// The rows that say what exists: SQLite, with the tables of schema.sql. Thread-safe.
+  virtual ~Channel() = default;
+  /// To every other server, in order. It does not wait. A message can have 3,500 bytes.
+  virtual void send(std::string message) = 0;
+};
+
+/// The rows that say what exists, in the tables of schema/. Thread-safe.
 class CatalogStore {
  public:
-  /// Creates the file and its tables if need be. The log is moved into the file when it has `log_pages`.
-  explicit CatalogStore(std::string file, std::int64_t log_pages = usual_log_pages);
+  using Change = std::function<void(sql::Session&)>;
+
+  CatalogStore() = default;
   CatalogStore(const CatalogStore&) = delete;
   CatalogStore& operator=(const CatalogStore&) = delete;
-  ~CatalogStore();
-
-  /// Moves the log into the file, which then holds everything by itself. Only while no other thread or process has it.
-  void empty_log();
-  /// Writes the rows, as they are at one moment, to a new file, which is not synced. Writers go on meanwhile.
-  void copy_to(const std::string& file) const;
+  virtual ~CatalogStore() = default;
 
   /// Returns `query(session)`. Each statement sees every write that has returned. `query` must not use the store.
   template <typename Query>
   auto read(const Query& query) {
-    const Lease lease = lease_reader();
+    const SessionPool::Lease lease = readers().lease();
     return query(*lease);
   }
 
   /// Runs `change` as one serializable transaction, perhaps on another thread; writes that wait together share a sync.
-  /// What it throws undoes it and is thrown here. Only after `state_unknown` may a failed change have taken effect.
-  void write(const std::function<void(sql::Session&)>& change, Durability durability = Durability::synced);
+  /// It may be undone and run again, so it must not build on what it left outside the store. What it throws undoes it
+  /// and is thrown here. Only after `state_unknown` may a failed change have taken effect.
+  void write(const Change& change, Durability durability = Durability::synced) {
+    Write job{.change = &change, .durability = durability};
+    writes_.submit(job, [this](std::span<Write* const> batch) { run_batch(batch); });
+    if (job.failure) std::rethrow_exception(job.failure);
+  }
 
- private:
+  /// Whether other servers may be using it.
+  [[nodiscard]] virtual bool is_shared() const = 0;
+  /// Null unless it is shared. The listener is called on the channel's own thread, and must not throw.
+  virtual std::unique_ptr<Channel> open_channel(Channel::Listener listener) = 0;
+  /// Writes the rows, as they are at one moment, to a new SQLite file, which is not synced. Writers go on meanwhile.
+  virtual void copy_to(const std::string& file) const = 0;
+  /// What is wrong with its own structure, as far as it can tell.
+  virtual std::vector<std::string> find_damage() = 0;
+
+ protected:
   struct Write {
-    const std::function<void(sql::Session&)>* change;
+    const Change* change;
     Durability durability;
     std::exception_ptr failure;
   };
-  struct ReturnReader {
-    CatalogStore* store;
-    void operator()(sql::Session* session) const;
-  };
-  using Lease = std::unique_ptr<sql::Session, ReturnReader>;
 
-  Lease lease_reader();
-  void open_writer();
-  void run_batch(std::span<Write* const> batch);
-  void set_durability(Durability durability);
-  void commit_batch(std::span<Write* const> batch);
-  void apply(Write& write);
-  void tidy_up();
+ private:
+  virtual SessionPool& readers() = 0;
+  /// Sets the failure of each that fails, and throws nothing.
+  virtual void run_batch(std::span<Write* const> batch) = 0;
 
-  std::string file_;
-  std::int64_t log_pages_;
-  /// Null from a failed sync until the log has been made whole again.
-  std::unique_ptr<sql::Session> writer_;
-  Durability writer_durability_ = Durability::synced;
-  bool is_full_ = false;
-  /// `failed_file_system_syncs`, as it was before the log was last made whole.
-  std::uint32_t failed_syncs_seen_ = 0;
   Batcher<Write> writes_;
-
-  std::mutex readers_mutex_;
-  std::condition_variable reader_returned_;
-  std::vector<std::unique_ptr<sql::Session>> idle_readers_;
-  std::size_t reader_count_ = 0;
-  bool closing_readers_ = false;
 };
 
 }  // namespace nilas::storage

@@ -14,8 +14,10 @@ constexpr std::int64_t block_bytes = 64 * limits::kib;
 constexpr std::int64_t crc_bytes = 4;
 constexpr std::int64_t read_bytes = 4 * block_bytes;
 
-std::unique_ptr<ObjectReader> open_or_fail(ObjectStore& store, const ObjectKey& key) {
-  std::unique_ptr<ObjectReader> reader = store.open(key);
+std::unique_ptr<ObjectReader> open_or_fail(ObjectStore& store, const ObjectKey& key, ByteRange range = {}) {
+  const std::int64_t start = range.offset - (range.offset % block_bytes);
+  const std::int64_t end = (range.offset + range.length + block_bytes - 1) / block_bytes * block_bytes;
+  std::unique_ptr<ObjectReader> reader = store.open_part(key, start, end - start);
   if (!reader) fail(ErrorKind::corrupt, "The file {}/{} is missing from storage", key.folder, key.path);
   return reader;
 }
@@ -58,6 +60,17 @@ Content ContentHasher::finish(std::optional<std::string> etag) && {
   return std::move(content_);
 }
 
+std::optional<Content> join_contents(std::span<const Content> pieces, std::string etag) {
+  Content whole{.etag = std::move(etag), .crc64 = digest(Algorithm::crc64nvme, "")};
+  for (const Content& piece : pieces) {
+    if (whole.size % block_bytes != 0) return std::nullopt;
+    whole.size += piece.size;
+    whole.crc64 = join_crc64(whole.crc64, piece.crc64, piece.size);
+    whole.block_crcs += piece.block_crcs;
+  }
+  return whole;
+}
+
 void ContentWriter::append(std::string_view bytes) {
   object_->append(bytes);
   hasher_.append(bytes);
@@ -68,7 +81,7 @@ StagedContent ContentWriter::finish(std::optional<std::string> etag) && {
 }
 
 ContentReader::ContentReader(ObjectStore& store, ObjectKey key, Content content, ByteRange range)
-    : key_(std::move(key)), content_(std::move(content)), left_(range), reader_(open_or_fail(store, key_)) {
+    : key_(std::move(key)), content_(std::move(content)), left_(range), reader_(open_or_fail(store, key_, range)) {
   invariant(range.offset >= 0 && range.length >= 0 && range.offset + range.length <= content_.size);
 }
 

@@ -42,10 +42,16 @@ class ContentHasher {
   Hasher block_{Algorithm::crc32c};
 };
 
+/// That of the pieces one after another. Nothing when a piece before the last ends within a block.
+std::optional<Content> join_contents(std::span<const Content> pieces, std::string etag);
+
 /// Stages an object and works out its checksums on the way.
 class ContentWriter {
  public:
-  explicit ContentWriter(ObjectStore& store) : object_(store.stage()) {}
+  /// `key` is as for `aim_at`.
+  explicit ContentWriter(ObjectStore& store, const std::optional<ObjectKey>& key = {}) : object_(store.stage()) {
+    if (key) object_->aim_at(*key);
+  }
 
   void append(std::string_view bytes);
   StagedContent finish(std::optional<std::string> etag = {}) &&;

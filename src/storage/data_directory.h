@@ -3,11 +3,9 @@
 #include <string>
 
 #include "storage/folder.h"
+#include "storage/schema.h"
 
 namespace nilas::storage {
-
-/// The version of docs/storage-format.md that this build reads and writes.
-inline constexpr int format_version = 2;
 
 inline constexpr const char* format_name = "format";
 inline constexpr const char* master_key_name = "master.key";

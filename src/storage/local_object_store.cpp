@@ -27,15 +27,6 @@ std::string nearest_folder(const Folder& root, std::string folder) {
   return folder;
 }
 
-class FileReader final : public ObjectReader {
- public:
-  explicit FileReader(File file) : file_(std::move(file)) {}
-  std::size_t read(std::int64_t offset, std::span<char> into) override { return file_.read(offset, into); }
-
- private:
-  File file_;
-};
-
 }  // namespace
 
 class LocalObjectStore::FolderPin {
@@ -147,7 +138,7 @@ std::unique_ptr<StagedObject> LocalObjectStore::stage_copy(const ObjectKey& sour
 
 std::unique_ptr<ObjectReader> LocalObjectStore::open(const ObjectKey& key) {
   std::optional<Found> found = find(key);
-  return found ? std::make_unique<FileReader>(std::move(found->file)) : nullptr;
+  return found ? std::make_unique<ReaderOf<File>>(std::move(found->file)) : nullptr;
 }
 
 std::vector<std::string> LocalObjectStore::list(const std::string& folder) {

@@ -33,6 +33,8 @@ class StagedObject {
  public:
   virtual ~StagedObject() = default;
   virtual void append(std::string_view bytes) = 0;
+  /// Before any bytes: the one key at which it may be published. That can spare the store a copy.
+  virtual void aim_at(const ObjectKey& /*key*/) {}
   /// A hint that the store need not keep these bytes in memory.
   virtual void expect_no_reader() {}
   /// Puts the object at `key`, whole, in place of any other. It is durable on return. After a failure `key` holds
@@ -47,6 +49,17 @@ class ObjectReader {
   virtual std::size_t read(std::int64_t offset, std::span<char> into) = 0;
 };
 
+/// For anything that has such a `read`.
+template <typename Source>
+class ReaderOf final : public ObjectReader {
+ public:
+  explicit ReaderOf(Source source) : source_(std::move(source)) {}
+  std::size_t read(std::int64_t offset, std::span<char> into) override { return source_.read(offset, into); }
+
+ private:
+  Source source_;
+};
+
 /// Bytes by key, and no more: whether a key may be written, and what it must hold, is decided in the catalog store.
 /// Thread-safe.
 class ObjectStore {
@@ -56,13 +69,25 @@ class ObjectStore {
   virtual std::unique_ptr<StagedObject> stage() = 0;
   /// Stages the bytes of an object that exists, for publishing under a second key.
   virtual std::unique_ptr<StagedObject> stage_copy(const ObjectKey& source) = 0;
+  /// Stages objects one after another, if the store can do that without reading them; else null. Each but the last has
+  /// `limits::min_part_bytes` at least.
+  virtual std::unique_ptr<StagedObject> stage_join(std::span<const ObjectKey> /*sources*/) { return nullptr; }
   /// Null when absent.
   virtual std::unique_ptr<ObjectReader> open(const ObjectKey& key) = 0;
+  /// The same, for a reader that means to read just these bytes.
+  virtual std::unique_ptr<ObjectReader> open_part(const ObjectKey& key, std::int64_t /*offset*/,
+                                                  std::int64_t /*length*/) {
+    return open(key);
+  }
   /// The names directly in a folder, in no order.
   virtual std::vector<std::string> list(const std::string& folder) = 0;
   /// Every object of a folder, at any depth and in no order. One that comes or goes meanwhile may be left out.
   virtual void walk(const std::string& folder, const std::function<void(ListedObject)>& visit) = 0;
   virtual Space space() = 0;
+  /// Whether it is a service, which sees to its own space.
+  [[nodiscard]] virtual bool is_remote() const { return false; }
+  /// Removes what was staged before a time and never published, unless the store does that at each start.
+  virtual void discard_staged(std::int64_t /*before_ms*/) {}
 
   /// A removal is durable on return, and succeeds when there is nothing to remove.
   virtual void remove(const ObjectKey& key) = 0;

@@ -3,16 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
-#include <map>
-#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
-
-struct sqlite3;
-struct sqlite3_stmt;
 
 /// Statements are written in the SQL that SQLite and PostgreSQL share, with parameters ?1, ?2 and so on.
 namespace nilas::sql {
@@ -22,37 +18,52 @@ struct Blob {
 };
 
 using Parameter = std::variant<std::int64_t, std::string_view, Blob, std::optional<std::int64_t>>;
-using Parameters = std::initializer_list<Parameter>;
+
+/// A braced list, or any other row of values. It only points to them.
+struct Parameters : std::span<const Parameter> {
+  using span::span;
+  Parameters(std::initializer_list<Parameter> values) : span(values.begin(), values.size()) {}
+};
 
 /// One result row, read from left to right. A braced initializer list keeps that order; a call's arguments do not.
 class Row {
  public:
-  explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+  virtual ~Row() = default;
 
-  std::int64_t integer();
-  std::optional<std::int64_t> optional_integer();
+  virtual std::optional<std::int64_t> optional_integer() = 0;
+  /// 0 for NULL.
+  std::int64_t integer() { return optional_integer().value_or(0); }
   /// Text or a blob; empty for NULL.
-  std::string text();
-
- private:
-  sqlite3_stmt* statement_;
-  int column_ = 0;
+  virtual std::string text() = 0;
 };
 
 /// One connection, for one thread at a time. A failure throws `disk_full`, `overloaded`, `corrupt` or `internal`.
+/// Statements run in order, but one whose result is not awaited may be sent, and may fail, with a later one.
 class Session {
  public:
-  explicit Session(const std::string& file);
+  Session() = default;
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
+  virtual ~Session() = default;
 
-  /// Returns how many rows the statement changed.
-  std::int64_t execute(std::string_view statement, Parameters parameters = {});
+  /// `counted`, if there is one, learns how many rows the statement gave or changed, by the end of the next `settle`
+  /// or `each`. It must not throw or use the session.
+  virtual void execute(std::string_view statement, Parameters parameters = {},
+                       std::function<void(std::int64_t)> counted = {}) = 0;
+  virtual void settle() = 0;
   /// Several statements, with no parameters or results.
-  void execute_script(const char* script);
+  virtual void execute_script(const std::string& script) = 0;
   /// `visit` must not run the same statement.
-  void each(std::string_view statement, Parameters parameters, const std::function<void(Row&)>& visit);
-  bool exists(std::string_view statement, Parameters parameters = {});
+  virtual void each(std::string_view statement, Parameters parameters, const std::function<void(Row&)>& visit) = 0;
+
+  /// Returns how many rows the statement gave or changed.
+  std::int64_t count(std::string_view statement, Parameters parameters = {}) {
+    std::int64_t result = 0;
+    execute(statement, parameters, [&](std::int64_t rows) { result = rows; });
+    settle();
+    return result;
+  }
+  bool exists(std::string_view statement, Parameters parameters = {}) { return count(statement, parameters) > 0; }
 
   template <typename Read>
   auto all(std::string_view statement, Parameters parameters, const Read& read) {
@@ -68,22 +79,6 @@ class Session {
     each(statement, parameters, [&](Row& row) { result = std::invoke(read, row); });
     return result;
   }
-
-  [[nodiscard]] bool in_transaction() const;
-  /// The length of the write-ahead log after this session's last commit. No session checkpoints by itself.
-  [[nodiscard]] std::int64_t log_pages() const { return log_pages_; }
-  /// Whether the last session to close moves the log into the database; by default it does not.
-  void checkpoint_on_close(bool on);
-
- private:
-  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
-
-  sqlite3_stmt* prepare(std::string_view statement);
-  void check(int code) const;
-
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
-  std::map<std::string, Statement, std::less<>> prepared_;
-  std::int64_t log_pages_ = 0;
 };
 
 }  // namespace nilas::sql

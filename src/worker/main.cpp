@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "storage/local_object_store.h"
+#include "storage/s3/store.h"
 #include "worker/carry_over.h"
 #include "worker/deletes/relocate.h"
 #include "worker/preview.h"
@@ -71,12 +72,17 @@ protocol::GroupEnded work_on(const Context& context, const Layout& layout, proto
   }
 }
 
+std::unique_ptr<storage::ObjectStore> open_store(const protocol::Request& request) {
+  if (request.storage_service) return std::make_unique<storage::S3ObjectStore>(*request.storage_service);
+  return std::make_unique<storage::LocalObjectStore>(storage::Folder(request.storage_folder));
+}
+
 void work(const std::string& scratch_folder) {
   protocol::Request request =
       protocol::decode_request(storage::Folder(scratch_folder).read_file(protocol::request_file).value_or(""));
   if (is_rewrite(request)) give_way();
-  storage::LocalObjectStore store{storage::Folder(request.storage_folder)};
-  const Context context{store, scratch_folder, iceberg::parse_table_metadata(parse_json(request.table, "The table")),
+  const std::unique_ptr<storage::ObjectStore> store = open_store(request);
+  const Context context{*store, scratch_folder, iceberg::parse_table_metadata(parse_json(request.table, "The table")),
                         budget_for(request.memory_bytes)};
   keep_freed_memory(context.budget);
   const Layout layout(context.table,

@@ -35,7 +35,8 @@ void observe_parts(catalog::Catalog& catalog, const catalog::Entry& entry, const
   });
   for (const auto& [id, path] : uploads) {
     std::string bytes;
-    catalog::join_parts(catalog, catalog::list_parts(catalog, id), "", [&](std::string_view piece) { bytes += piece; });
+    catalog::join_parts(catalog, {.id = id}, catalog::list_parts(catalog, id), "",
+                        [&](std::string_view piece) { bytes += piece; });
     state[fmt::format("{}parts/{}", prefix, path)] = summary_of(bytes);
   }
 }
@@ -123,7 +124,7 @@ TableClient Machine::table(const std::string& label) {
 State Machine::observe() {
   State state;
   observe_stores(data_folder(), server(), "", state);
-  storage::ObjectStore& objects = server().objects;
+  storage::ObjectStore& objects = *server().objects;
   objects.walk(bare_folder, [&](const storage::ListedObject& file) {
     std::string bytes(file.size, '\0');
     bytes.resize(objects.open({bare_folder, file.path})->read(0, bytes));

@@ -17,6 +17,7 @@ class Machine {
 
   /// Starts the server unless it is running.
   cli::Stores& server();
+  storage::Journal& journal() { return dynamic_cast<storage::LocalObjectStore&>(*server().objects).journal(); }
   void stop();
 
   /// The table whose name starts so.

@@ -92,18 +92,17 @@ Operation restart() {
 }
 
 Operation retire_journal_half() {
-  return {"retire half of the journal",
-          [](Machine& machine) { machine.server().objects.journal().retire_full_half(); }};
+  return {"retire half of the journal", [](Machine& machine) { machine.journal().retire_full_half(); }};
 }
 
 Operation settle_journal() {
-  return {"settle the journal", [](Machine& machine) { machine.server().objects.journal().settle(); }};
+  return {"settle the journal", [](Machine& machine) { machine.journal().settle(); }};
 }
 
 Operation publish_bare(const std::string& path, std::size_t size, char filling) {
   const std::string bytes(size, filling);
   const auto run = [=](Machine& machine) {
-    const auto object = machine.server().objects.stage();
+    const auto object = machine.server().objects->stage();
     object->append(bytes);
     object->publish({bare_folder, path});
   };
@@ -113,26 +112,26 @@ Operation publish_bare(const std::string& path, std::size_t size, char filling) 
 Operation copy_bare(const std::string& from, const std::string& to) {
   return {
       fmt::format("copy {} to {}", from, to),
-      [=](Machine& machine) { machine.server().objects.stage_copy({bare_folder, from})->publish({bare_folder, to}); },
+      [=](Machine& machine) { machine.server().objects->stage_copy({bare_folder, from})->publish({bare_folder, to}); },
       {[=](State& state) { state["bare/" + to] = state.at("bare/" + from); }},
       false};
 }
 
 Operation remove_bare(const std::string& path) {
   return {"remove " + path,
-          [=](Machine& machine) { machine.server().objects.remove({bare_folder, path}); },
+          [=](Machine& machine) { machine.server().objects->remove({bare_folder, path}); },
           {erases("bare/" + path)},
           false};
 }
 
 Operation remove_many_bare(const Paths& paths) {
   return {fmt::format("remove {}", paths),
-          [=](Machine& machine) { machine.server().objects.remove_many(bare_folder, paths); },
+          [=](Machine& machine) { machine.server().objects->remove_many(bare_folder, paths); },
           erases_each("bare/", paths), false};
 }
 
 Operation remove_bare_folder(const Paths& paths) {
-  return {"remove the folder", [](Machine& machine) { machine.server().objects.remove_folder(bare_folder); },
+  return {"remove the folder", [](Machine& machine) { machine.server().objects->remove_folder(bare_folder); },
           erases_each("bare/", paths), false};
 }
 
@@ -163,7 +162,7 @@ Operation complete_upload(const std::string& table, const std::string& path) {
     const catalog::Upload upload = upload_of(client, path);
     const std::vector<catalog::Part> parts = catalog::list_parts(client.catalog, upload.id);
     catalog::complete_upload(client.catalog, {}, upload,
-                             catalog::join_parts(client.catalog, parts, "etag", [](auto) {}), {});
+                             catalog::join_parts(client.catalog, upload, parts, "etag", [](auto) {}), {});
   };
   return on_table("complete " + path + " in", table, run,
                   [=](State& state) { state[at(table, path)] = state.extract(at(table, "parts/" + path)).mapped(); });
@@ -250,8 +249,8 @@ Operation compact(const std::string& table) {
   const auto run = [=](Machine& machine) {
     const ScratchFolder scratch;
     const maintenance::Worker worker({std::filesystem::read_symlink("/proc/self/exe").replace_filename("nilas-worker"),
-                                      machine.data_folder() + "/storage", scratch / "scratch"});
-    maintenance::Traffic traffic;
+                                      machine.data_folder() + "/storage", std::nullopt, scratch / "scratch"});
+    maintenance::Traffic traffic(machine.server().catalog);
     maintenance::compact(job_on(machine.table(table)), worker, traffic, [] {});
   };
   return {"compact " + table, run, {[=](State& state) {

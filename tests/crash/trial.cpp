@@ -89,7 +89,7 @@ void Trial::run(const Operation& operation, const std::function<Fault(Action)>& 
 
 State Trial::check() {
   // A change that did not fit stays in doubt until the next one takes its place in the log.
-  if (std::exchange(ran_out_of_space_, false)) machine_.server().rows.write(access::note_access_change);
+  if (std::exchange(ran_out_of_space_, false)) machine_.server().rows->write(access::note_access_change);
   State seen = machine_.observe();
   if (!allowed_.contains(seen)) {
     std::string differences;

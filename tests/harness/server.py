@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from harness.back_ends import back_ends_under_test
 from harness.certificates import Authority
 from harness.environment import BUILD, Credentials, free_port, tail
 
@@ -47,13 +48,13 @@ class Server:
         # A command that ends by executing its arguments, to run the server in.
         self.launcher: list[str] = []
         self.program = NILAS
-        self.env = dict(env or {})
+        self.env = back_ends_under_test() | dict(env or {})
         self._process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
         self.start()
         # A new server sets space aside in the background, which tests that watch its files must not see.
-        wait_until((self.disk / "storage/.reserve/space").exists)
+        wait_until(lambda: "NILAS_STORAGE" in self.env or (self.disk / "storage/.reserve/space").exists())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -128,7 +129,7 @@ class Server:
         """Runs `nilas ARGUMENT...` against this server. With `check`, a failure raises with its message."""
         result = subprocess.run(
             [str(self.program), *arguments],
-            env=os.environ | self.client_environment(credentials),
+            env=os.environ | (self.env if arguments[:1] == ("data",) else {}) | self.client_environment(credentials),
             input=stdin,
             capture_output=True,
             text=True,

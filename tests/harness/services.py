@@ -1,10 +1,12 @@
 """Real servers of other makers, each on free loopback ports with its files and its log in a folder of its own."""
 
+import getpass
+import grp
 import os
 import signal
 import socket
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -13,13 +15,12 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from harness.environment import DEV, REGION, Credentials, free_port, tail
-from harness.java import java_command, spark_java_command
+from harness.back_ends import PROGRAMS, STORAGE_KEY, psql
+from harness.environment import REGION, ROOT, free_port, tail
+from harness.java import QUICK_START, java_command, spark_java_command
 from harness.server import wait_until
 
-PROGRAMS = DEV / "servers" / "bin"
 JAVA_SOURCES = Path(__file__).with_name("java_services")
-STORAGE_KEY = Credentials("STORAGETESTKEY000001", "another-secret-for-tests-only-0123456789")
 
 
 class Service:
@@ -142,9 +143,11 @@ class HiveMetastore(Service):
 
 
 class ReferenceCatalog(Service):
-    """Iceberg's reference REST server, with its tables' files in an S3 service."""
+    """Iceberg's reference REST server, with its tables' files in an S3 service. `database` is a JDBC address."""
 
-    def __init__(self, folder: Path, storage: S3Service) -> None:
+    def __init__(
+        self, folder: Path, storage: S3Service, database: str = "", options: Sequence[str] = QUICK_START
+    ) -> None:
         super().__init__(folder)
         self.uri = f"http://127.0.0.1:{self.port}"
         self.storage_properties = {
@@ -154,8 +157,57 @@ class ReferenceCatalog(Service):
             "s3.access-key-id": STORAGE_KEY.access_key_id,
             "s3.secret-access-key": STORAGE_KEY.secret_access_key,
         }
-        self._settings = {"uri": f"jdbc:sqlite:{folder}/catalog.db", "warehouse": f"s3://{storage.bucket}/reference"}
+        self._options = options
+        self._settings = {
+            "uri": database or f"jdbc:sqlite:{folder}/catalog.db",
+            "warehouse": f"s3://{storage.bucket}/reference",
+        }
 
     def command(self) -> list[str]:
         settings = (f"{name}={value}" for name, value in (self._settings | self.storage_properties).items())
-        return java_command("kit", JAVA_SOURCES / "LoopbackReference.java", str(self.port), *settings)
+        return java_command(
+            "kit", JAVA_SOURCES / "LoopbackReference.java", str(self.port), *settings, options=self._options
+        )
+
+
+class Postgres(Service):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.url = f"postgresql://nilas@127.0.0.1:{self.port}"
+        # It refuses to run as root.
+        self._launcher = ["unshare", "-U"] if os.geteuid() == 0 else []
+        options = ["--no-sync", "--auth=trust", "--username=nilas", "--encoding=UTF8"]
+        subprocess.run(
+            [*self._launcher, PROGRAMS / "initdb", *options, folder / "data"], check=True, capture_output=True
+        )
+
+    def command(self) -> list[str]:
+        place = ["-D", str(self.folder / "data"), "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        return [*self._launcher, str(PROGRAMS / "postgres"), *place]
+
+    def prepare(self) -> None:
+        psql(f"{self.url}/postgres", "SELECT 1")
+
+    def end(self, how: signal.Signals = signal.SIGQUIT) -> None:
+        """As in a crash: nothing more is written, and the next start recovers from the log."""
+        super().end(how)
+
+
+class Nginx(Service):
+    """With the configuration that docs/scaling.md gives, before these ports."""
+
+    def __init__(self, folder: Path, ports: Sequence[int]) -> None:
+        super().__init__(folder)
+        page = (ROOT / "docs/scaling.md").read_text().split("```nginx\n")[1].split("```")[0]
+        page = page.replace("listen 8181", f"listen 127.0.0.1:{self.port}")
+        for number, port in enumerate(ports, start=1):
+            page = page.replace(f"nilas{number}:8181", f"127.0.0.1:{port}")
+        folders = "".join(
+            f"{use}_temp_path {folder}/{use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
+        account = f"{getpass.getuser()} {grp.getgrgid(os.getgid()).gr_name}"
+        alone = f"user {account}; daemon off; master_process off; pid {folder}/pid; events {{}}"
+        (folder / "nginx.conf").write_text(f"{alone} http {{ access_log off; {folders} {page} }}")
+
+    def command(self) -> list[str]:
+        return [str(PROGRAMS / "nginx"), "-e", "stderr", "-c", str(self.folder / "nginx.conf")]

@@ -126,7 +126,7 @@ class Spark:
         try:
             self._connection.send((code, variables))
             error, result = self._connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise RuntimeError(f"Spark has ended:\n{tail(self.log)}") from None
         if error:
             raise SparkError(error)

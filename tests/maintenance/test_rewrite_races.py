@@ -160,7 +160,7 @@ def test_a_pyiceberg_delete_that_a_compaction_overtakes_fails_or_takes_effect(se
     server.cli("table", "compact", table.name)
     try:
         stale.delete("id = 33")
-    except (CommitFailedException, ValidationException):
+    except CommitFailedException, ValidationException:
         assert table.rows() == ROWS
         table.load().delete("id = 33")
     assert table.rows() == [row for row in ROWS if row[0] != 33]

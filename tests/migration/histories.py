@@ -8,7 +8,9 @@ from harness.equality_deletes import upsert
 def write_history(spark, table, version, **properties):
     """Appends, deletes of each kind that the version has, a changed schema and spec, a tag, a branch and statistics."""
     modes = {f"write.{verb}.mode": "merge-on-read" for verb in ("delete", "update")} if version > 1 else {}
-    listed = ", ".join(f"'{name}' = '{value}'" for name, value in ({"format-version": version} | modes | properties).items())
+    listed = ", ".join(
+        f"'{name}' = '{value}'" for name, value in ({"format-version": version} | modes | properties).items()
+    )
     spark.sql(f"CREATE TABLE {table} (id INT, label STRING) USING iceberg TBLPROPERTIES ({listed})")
     spark.sql(f"INSERT INTO {table} SELECT id, concat('r', id % 2) FROM range(0, 40, 1, 2)")
     spark.sql(f"ALTER TABLE {table} CREATE TAG start")
@@ -29,7 +31,12 @@ def history_of(spark, table, version):
     columns = "*, _row_id, _last_updated_sequence_number" if version > 2 else "*"
     rows = [spark.sql(f"SELECT {columns} FROM {table} VERSION AS OF {each[0]} ORDER BY id") for each in snapshots]
     assert len({tuple(each) for each in rows}) > 3
-    return snapshots, rows, spark.sql(f"SELECT * FROM {table}.refs ORDER BY name"), spark.sql(f"SELECT * FROM {table}.history")
+    return (
+        snapshots,
+        rows,
+        spark.sql(f"SELECT * FROM {table}.refs ORDER BY name"),
+        spark.sql(f"SELECT * FROM {table}.history"),
+    )
 
 
 def fingerprint(folder):

@@ -71,7 +71,7 @@ def test_what_is_refused(server, catalog, namespace, source, tmp_path):
     catalog.create_table(namespace, "taken")
     reader = Administration(server).create_user("reader", "lake")
     assert "already exists" in refusal("import", source, taken)
-    assert "create_table" in refusal("import", source, free, credentials=reader.key)
+    assert "create-table" in refusal("import", source, free, credentials=reader.key)
     assert "no Iceberg table" in refusal("import", tmp_path, free)
     assert "only files on this machine or on an S3" in refusal("import", "hdfs://cluster/t", free)
     assert "Bucket does not exist" in refusal("import", source, "nowhere.db.t")

@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 
+from harness.back_ends import STORAGE_KEY
 from harness.environment import unique_name
 from harness.server import Server
-from harness.services import STORAGE_KEY, HiveMetastore, Minio, ReferenceCatalog
+from harness.services import HiveMetastore, Minio, ReferenceCatalog
 from harness.spark import catalog_properties
 from migration.histories import fingerprint, history_of, write_history
 
@@ -42,7 +43,7 @@ def test_a_folder_goes_in_and_comes_out(spark, tmp_path, version, properties):
         shutil.rmtree(tmp_path / "old")
         table = f"{add_catalog(spark, catalog_properties(server))}.new.t"
         assert history_of(spark, table, version) == history
-        assert not server.cli_json("table", "maintenance", "lake.new.t")["settings"]["expiry"]
+        assert not server.cli_json("table", "maintenance", "lake.new.t")["expiry"]
         server.cli("table", "export", "lake.new.t", str(tmp_path / "out/t"))
         rows = spark.sql(f"SELECT * FROM {table} ORDER BY id")
         server.cli("table", "compact", "lake.new.t")
@@ -86,7 +87,9 @@ def test_the_reference_server_and_its_s3_service(spark, depot, tmp_path, monkeyp
         spark.sql(f"CREATE DATABASE {source}.old")
         write_history(spark, f"{source}.old.t", 3)
         history, storage = history_of(spark, f"{source}.old.t", 3), ["--source-endpoint", minio.endpoint]
-        outcome = depot.cli_json("namespace", "import", reference.uri, f"lake.{db}", "--source-namespace", "old", *storage)
+        outcome = depot.cli_json(
+            "namespace", "import", reference.uri, f"lake.{db}", "--source-namespace", "old", *storage
+        )
         refusal = depot.cli("table", "import", "s3://files/reference/old/t", f"lake.{db}.file", *storage, check=False)
         assert outcome["tables"][0]["source"] in refusal.stderr
         depot.cli("table", "import", outcome["tables"][0]["source"], f"lake.{db}.file", *storage)

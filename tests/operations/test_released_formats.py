@@ -28,7 +28,7 @@ def test_this_format_is_among_them(server):
     assert (RELEASED / f"format-{(server.data / 'format').read_text().strip()}.tar.xz").exists()
 
 
-def test_everything_is_there(unpacked):
+def test_everything_is_there(unpacked, request):
     with unpacked as server:
         assert server.cli_json("data", "check")["damage"] == []
         ana = key_in(json.loads((server.data / ".ana.json").read_text()))
@@ -44,6 +44,11 @@ def test_everything_is_there(unpacked):
         assert server.cli_json("table", "maintenance", NAME)["compaction"] is False
         server.cli("table", "restore", "lake.default.old")
         assert ids_on(server, name="default.old") == [9]
+        if "format-1" not in request.node.name:
+            assert s3_client(server).get_object(Bucket="depot", Key="files/note")["Body"].read() == b"loose"
+            in_warehouse = pyiceberg_catalog(server, bucket="depot").load_table("db.t")
+            assert in_warehouse.metadata_location == "s3a://depot/warehouse/db/t/metadata/v2.metadata.json"
+            assert in_warehouse.scan().to_arrow()["id"].to_pylist() == [7]
 
         duckdb_connection(server).execute("""INSERT INTO lake."default".readings VALUES (6, 'new')""")
         server.cli("table", "compact", NAME)

@@ -35,12 +35,18 @@ def test_the_guides_statements(sql, rest, catalog):
         f"CREATE TABLE {db}.loads (id BIGINT, data STRING, category STRING, ts TIMESTAMP, dt DATE) USING iceberg "
         "PARTITIONED BY (dt, category)"
     )
-    rows = (f"({i}, 'l{i}', '{'XY'[i % 2]}', timestamp'2025-03-0{i} 08:00:00', date'2025-03-0{1 + i // 3}')" for i in range(1, 7))
+    rows = (
+        f"({i}, 'l{i}', '{'XY'[i % 2]}', timestamp'2025-03-0{i} 08:00:00', date'2025-03-0{1 + i // 3}')"
+        for i in range(1, 7)
+    )
     sql(f"INSERT INTO {db}.loads VALUES {', '.join(rows)}")
     assert sql(f"SELECT id, dt FROM {db}.loads WHERE dt = '2025-03-02' AND category = 'X'") == [(4, date(2025, 3, 2))]
     for each in CATALOGS:
         assert sorted(sql(f"SELECT * FROM {each}.{name}.crew")) == [(2, "Omar"), (3, "Wen")]
-        assert sorted(sql(f"SELECT category, COUNT(*) FROM {each}.{name}.loads GROUP BY category")) == [("X", 3), ("Y", 3)]
+        assert sorted(sql(f"SELECT category, COUNT(*) FROM {each}.{name}.loads GROUP BY category")) == [
+            ("X", 3),
+            ("Y", 3),
+        ]
         assert sorted(row[1] for row in sql(f"SHOW TABLES IN {each}.{name}")) == ["crew", "loads"]
         assert (name,) in sql(f"SHOW DATABASES IN {each}")
 
@@ -111,10 +117,13 @@ result = jvm.spark.Spark3Util.loadIcebergCatalog(spark._jsparkSession, catalog).
     [old] = [entry["id"] for entry in depot.cli_json("trash", "list") if entry["name"] == f"depot.{db}.t"]
     sql(f"CREATE TABLE {table} USING iceberg AS SELECT 'new' AS label")
     assert sql(f"SELECT * FROM {table}") == [("new",)]
-    assert "must not overlap" in depot.cli("table", "restore", old, "--as", "other", check=False).stderr
+    assert (
+        "must not overlap"
+        in depot.cli("table", "restore", f"depot.{db}.t", "--id", old, "--as", "other", check=False).stderr
+    )
 
     sql(f"DROP TABLE {table}")
-    depot.cli("table", "restore", old)
+    depot.cli("table", "restore", f"depot.{db}.t", "--id", old)
     assert sorted(sql(f"SELECT * FROM {table}")) == [("old",), ("older",)]
 
 

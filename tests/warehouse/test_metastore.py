@@ -47,7 +47,11 @@ def test_pyiceberg_from_first_to_last(catalog):
     db = unique_name("db")
     catalog.create_namespace(db, {"comment": "北", "location": "file:/tmp/warehouse", "team": "a"})
     catalog.update_namespace_properties(db, removals={"team"}, updates={"floor": "2"})
-    assert catalog.load_namespace_properties(db) == {"comment": "北", "floor": "2", "location": f"s3a://depot/warehouse/{db}"}
+    assert catalog.load_namespace_properties(db) == {
+        "comment": "北",
+        "floor": "2",
+        "location": f"s3a://depot/warehouse/{db}",
+    }
     catalog.create_table(f"{db}.Mixed", ROWS.schema).append(ROWS)
     with pytest.raises(TableAlreadyExistsError):
         catalog.create_table(f"{db}.mixed", ROWS.schema)
@@ -80,8 +84,9 @@ def table_for(keys, db, name, metadata, base=None):
 
 def test_a_stale_commit_is_refused_and_a_repeated_one_is_not(client, keys, rest, db):
     metadata = first_metadata(f"warehouse/{db}/t")
+    first = table_for(keys, db, "first", metadata)
     for _ in range(2):
-        client.create_table(table_for(keys, db, "first", metadata))
+        client.create_table(first)
     base = client.get_table(db, "t").parameters["metadata_location"]
     winner, loser = (table_for(keys, db, name, metadata, base) for name in ("winner", "loser"))
     for _ in range(2):
@@ -89,7 +94,10 @@ def test_a_stale_commit_is_refused_and_a_repeated_one_is_not(client, keys, rest,
     with pytest.raises(hive.MetaException, match="The table has been modified"):
         client.alter_table(db, "t", loser)
     loaded = rest.load_table(db, "t")
-    assert (loaded["metadata-location"][-16:], loaded["metadata"]["properties"]) == ("v2.metadata.json", {"name": "winner"})
+    assert (loaded["metadata-location"][-16:], loaded["metadata"]["properties"]) == (
+        "v2.metadata.json",
+        {"name": "winner"},
+    )
 
 
 def test_what_nilas_cannot_keep_is_refused(client, keys, db):
@@ -107,7 +115,10 @@ def test_locks_are_granted_in_turn(client, rest, db):
     first, second = client.lock(request), client.lock(request)
     assert (first.state, second.state) == (hive.LockState.ACQUIRED, hive.LockState.WAITING)
     shown = client.show_locks(hive.ShowLocksRequest(db, "t")).locks
-    assert [(lock.lockid, lock.state, lock.agentInfo) for lock in shown] == [(first.lockid, 1, "agent"), (second.lockid, 2, "agent")]
+    assert [(lock.lockid, lock.state, lock.agentInfo) for lock in shown] == [
+        (first.lockid, 1, "agent"),
+        (second.lockid, 2, "agent"),
+    ]
     client.heartbeat(hive.HeartbeatRequest(first.lockid))
     client.unlock(hive.UnlockRequest(first.lockid))
     with pytest.raises(hive.NoSuchLockException):
@@ -122,7 +133,11 @@ def test_locks_are_granted_in_turn(client, rest, db):
 
 @pytest.mark.parametrize(
     "junk",
-    [b"POST / HTTP/1.1\r\n\r\n", b"\x80\x01\x00\x01\x7f\xff\xff\xff", b"\x80\x01\x00\x01\0\0\0\x04lock\0\0\0\0" + b"\x0c\0\x09" * 500],
+    [
+        b"POST / HTTP/1.1\r\n\r\n",
+        b"\x80\x01\x00\x01\x7f\xff\xff\xff",
+        b"\x80\x01\x00\x01\0\0\0\x04lock\0\0\0\0" + b"\x0c\0\x09" * 500,
+    ],
     ids=["http", "huge", "deep"],
 )
 def test_junk_ends_only_its_own_connection(depot, client, junk):
@@ -137,7 +152,7 @@ def test_it_acts_as_its_user_in_its_bucket_once_both_exist(tmp_path):
         for advice in [
             "user create hive",
             "bucket create depot --kind warehouse",
-            "grant add create_namespace --on depot --to hive",
+            "grant add create-namespace --on depot --to hive",
         ]:
             with pytest.raises(hive.MetaException, match=f"nilas {advice}"):
                 client.create_database(hive.Database("own"))
@@ -145,7 +160,7 @@ def test_it_acts_as_its_user_in_its_bucket_once_both_exist(tmp_path):
         client.create_database(hive.Database("own"))
         server.cli("namespace", "create", "depot.hidden")
         assert client.get_all_databases() == ["own"]
-        assert "hive" in [entry["who"] for entry in server.cli_json("audit", "list", "--subject", "depot.own")]
+        assert "hive" in [entry["who"] for entry in server.cli_json("audit", "--subject", "depot.own")]
 
 
 @pytest.mark.parametrize(
@@ -158,4 +173,7 @@ def test_an_unsafe_or_partial_set_up_does_not_start(tmp_path, flags, cause):
 
 
 def test_connect_says_what_is_missing(server):
-    assert "--kind warehouse" in server.cli("connect", "spark", "--catalog", "hadoop", "--bucket", "lake", check=False).stderr
+    assert (
+        "--kind warehouse"
+        in server.cli("connect", "spark", "--catalog", "hadoop", "--bucket", "lake", check=False).stderr
+    )

@@ -96,7 +96,7 @@ def test_deleting_the_current_version_drops_the_table(depot, keys, rest, db, fol
     assert status_of(lambda: keys.put(version(folder, 3), text(metadata))) == 400
     depot.cli("table", "restore", f"depot.{db}.t")
     keys.put(version(folder, 3), text(metadata))
-    assert [entry["action"] for entry in depot.cli_json("audit", "list", "--subject", f"depot.{db}.t")][2:] == [
+    assert [entry["action"] for entry in depot.cli_json("audit", "--subject", f"depot.{db}.t")][2:] == [
         "DropTable",
         "CommitTable",
         "CreateTable",
@@ -138,7 +138,11 @@ def test_the_sweep_frees_old_versions_and_nothing_outside_the_table(depot, keys,
 
 def test_names_follow_paths(keys, rest):
     db = unique_name("db")
-    for folder, namespace in [(f"warehouse/{db}/inner/a", [db, "inner"]), (f"other/root/{db}/b", db), (f"warehouse/{db}.db/c", db)]:
+    for folder, namespace in [
+        (f"warehouse/{db}/inner/a", [db, "inner"]),
+        (f"other/root/{db}/b", db),
+        (f"warehouse/{db}.db/c", db),
+    ]:
         keys.put(version(folder, 1), text(first_metadata(folder)))
         assert rest.load_table(namespace, folder[-1])["metadata"]["location"] == f"oss://depot/{folder}"
     assert status_of(lambda: keys.put(version(f"third/{db}/b", 1), text(first_metadata(f"third/{db}/b")))) == 409
@@ -148,7 +152,14 @@ def test_locations_never_overlap(keys, rest, db, folder, metadata):
     def create(location):
         return rest.request("POST", f"/namespaces/{db}/tables", {"name": "u", "schema": SCHEMA, "location": location})
 
-    for path, status in [(folder, 409), (f"{folder}/data", 409), (f"warehouse/{db}", 400), ("warehouse", 400), ("", 400), ("a/../b", 400)]:
+    for path, status in [
+        (folder, 409),
+        (f"{folder}/data", 409),
+        (f"warehouse/{db}", 400),
+        ("warehouse", 400),
+        ("", 400),
+        ("a/../b", 400),
+    ]:
         assert create(f"s3://depot/{path}").status_code == status, path
     assert status_of(lambda: keys.put(version(f"{folder}/x", 1), text(first_metadata(f"{folder}/x")))) == 400
     assert create("file:/tmp/u").json()["metadata"]["location"] == f"s3a://depot/warehouse/{db}/u"

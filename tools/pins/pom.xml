@@ -95,6 +95,9 @@
           <groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>3.50.3.0</version>
         </dependency>
         <dependency>
+          <groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>42.7.15</version>
+        </dependency>
+        <dependency>
           <groupId>org.assertj</groupId><artifactId>assertj-core</artifactId><version>3.27.4</version>
         </dependency>
         <dependency>

@@ -34,7 +34,9 @@ export function OverviewPage(): ReactNode {
               of={{
                 "Tables that need attention": new Set(attention.map(({ table }) => table)).size,
                 "Jobs running": running.length,
-                [`Free of ${bytes(server.diskBytes)}`]: bytes(server.diskFreeBytes),
+                ...(server.diskBytes
+                  ? { [`Free of ${bytes(server.diskBytes)}`]: bytes(server.diskFreeBytes ?? 0) }
+                  : {}),
                 Version: server.version,
               }}
             />

@@ -189,8 +189,8 @@ export interface Concern {
 }
 export interface Status {
   version: string;
-  diskBytes: number;
-  diskFreeBytes: number;
+  diskBytes?: number;
+  diskFreeBytes?: number;
   diskIsLow: boolean;
   running: (Run & { table: string })[];
   attention: Concern[];

@@ -25,12 +25,13 @@ http::Response get_status(Call& call) {
     if (table && shows(*table)) running.emplace_back(run_json(run)).as_object()["table"] = table->name.spelled();
   }
   const storage::Space disk = call.catalog.objects.space();
-  return json_response({{"version", version()},
-                        {"diskFreeBytes", disk.free_bytes},
-                        {"diskBytes", disk.total_bytes},
-                        {"diskIsLow", catalog::is_running_low(disk)},
-                        {"running", std::move(running)},
-                        {"attention", std::move(attention)}});
+  json::object status{{"version", version()},
+                      {"diskIsLow", catalog::is_running_low(disk)},
+                      {"running", std::move(running)},
+                      {"attention", std::move(attention)}};
+  if (!call.catalog.objects.is_remote())
+    status.insert({{"diskFreeBytes", disk.free_bytes}, {"diskBytes", disk.total_bytes}});
+  return json_response(status);
 }
 
 }  // namespace

@@ -57,9 +57,8 @@ std::optional<std::string> composite_checksum(const std::string& header, std::sp
   return to_base64(hasher.finish());
 }
 
-storage::StagedContent join_and_verify(
-    catalog::Catalog& catalog, const Completion& completion, catalog::Upload& upload,
-    const std::function<void(std::string_view)>& observe = [](std::string_view) {}) {
+storage::StagedContent join_and_verify(catalog::Catalog& catalog, const Completion& completion, catalog::Upload& upload,
+                                       const std::function<void(std::string_view)>& observe = {}) {
   const std::vector<catalog::Part> parts = catalog::choose_parts(catalog, upload, completion.listed);
   std::map<std::string, Hasher> hashers;
   for (const auto& [header, sent] : completion.checksums) {
@@ -74,10 +73,11 @@ storage::StagedContent join_and_verify(
   }
   const auto hash_all = [&](std::string_view bytes) {
     for (auto& [header, hasher] : hashers) hasher.update(bytes);
-    observe(bytes);
+    if (observe) observe(bytes);
   };
   storage::StagedContent staged =
-      catalog::join_parts(catalog, parts, catalog::multipart_etag(completion.listed), hash_all);
+      catalog::join_parts(catalog, upload, parts, catalog::multipart_etag(completion.listed),
+                          hashers.empty() && !observe ? observe : hash_all);
   for (auto& [header, hasher] : hashers) {
     check_checksum(header, completion.checksums.at(header), to_base64(hasher.finish()));
     upload.headers[header] = completion.checksums.at(header);

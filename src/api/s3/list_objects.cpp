@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "catalog/warehouse/listing.h"
 #include "catalog/warehouse/loose_files.h"
+#include "catalog/warehouse/paths.h"
 
 namespace nilas::api::s3 {
 namespace {
@@ -46,7 +47,11 @@ catalog::KeyPage find_keys(const ObjectCall& call, const catalog::KeyQuery& quer
 http::Response list_objects(ObjectCall& call) {
   const http::Request& request = call.request();
   const catalog::KeyQuery query = query_of(request);
-  const catalog::KeyPage page = find_keys(call, query);
+  catalog::KeyPage page = find_keys(call, query);
+  // A FileSystem catalog takes a warehouse without a folder for an error, and not for one without databases.
+  if (page.items.empty() && query.prefix == catalog::warehouse_folder && query.after.empty() && is_hadoop(request) &&
+      catalog::find_loose_owner(call.catalog(), call.bucket))
+    page.items.emplace(query.prefix, catalog::ListedKey{});
 
   const bool url_encoded = request.parameter("encoding-type") == "url";
   const auto spell = [&](std::string_view key) { return url_encoded ? percent_encode_path(key) : std::string(key); };

@@ -58,12 +58,13 @@ http::Response upload_part(ObjectCall& call) {
     return copy_result("CopyPartResult", etag);
   }
   Payload payload(call, limits::put_bytes);
-  storage::StagedContent staged = payload.stage(call.catalog().objects);
+  const storage::ObjectKey key = catalog::new_part_key();
+  storage::StagedContent staged = payload.stage(call.catalog().objects, key);
 
   http::Response response;
   response.set("ETag", quoted_etag(staged.content.etag));
   for (const auto& [name, value] : payload.checksums()) response.set(name, value);
-  catalog::put_part(call.catalog(), upload, number, std::move(staged), payload.checksums());
+  catalog::put_part(call.catalog(), upload, number, std::move(staged), payload.checksums(), key);
   return response;
 }
 

@@ -48,6 +48,10 @@ void fail_no_such_key(std::string_view key) {
   fail(ErrorKind::no_such_object, "The key {} does not exist", key);
 }
 
+bool is_hadoop(const RequestHead& request) {
+  return request.header("user-agent").value_or("").contains("Hadoop");
+}
+
 std::string quoted_etag(std::string_view etag) {
   return '"' + std::string(etag) + '"';
 }

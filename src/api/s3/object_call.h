@@ -41,6 +41,8 @@ void check_key(std::string_view key);
 /// Throws unless the caller may know of the bucket.
 void require_visible_bucket(const ObjectCall& call);
 [[noreturn]] void fail_no_such_key(std::string_view key);
+/// Whether it comes from Hadoop's S3 client.
+bool is_hadoop(const RequestHead& request);
 std::string quoted_etag(std::string_view etag);
 
 // The operations.

@@ -57,8 +57,8 @@ std::string Payload::read_all() {
   return http::read_all([this] { return next(); }, limit_bytes_);
 }
 
-storage::StagedContent Payload::stage(storage::ObjectStore& store) {
-  storage::ContentWriter writer(store);
+storage::StagedContent Payload::stage(storage::ObjectStore& store, const std::optional<storage::ObjectKey>& target) {
+  storage::ContentWriter writer(store, target);
   for (std::string_view piece = next(); !piece.empty(); piece = next()) writer.append(piece);
   return std::move(writer).finish(digests_.contains(Algorithm::md5) ? std::optional(to_hex(digests_.at(Algorithm::md5)))
                                                                     : std::nullopt);

@@ -21,7 +21,7 @@ class Payload {
   std::string_view next();
   std::string read_all();
   /// Writes it all to storage, with its MD5 for an ETag unless the request has x-nilas-no-md5.
-  storage::StagedContent stage(storage::ObjectStore& store);
+  storage::StagedContent stage(storage::ObjectStore& store, const std::optional<storage::ObjectKey>& target);
 
   /// Once the end is reached: the checksums that were verified, by header name.
   [[nodiscard]] const StringMap& checksums() const { return checksums_; }

@@ -40,7 +40,7 @@ http::Response put_object(ObjectCall& call) {
     response.set("ETag", quoted_etag(to_hex(digest(Algorithm::md5, bytes))));
     commit_version(call, std::move(bytes));
   } else {
-    storage::StagedContent staged = payload.stage(call.catalog().objects);
+    storage::StagedContent staged = payload.stage(call.catalog().objects, address.target());
     headers.insert(payload.checksums().begin(), payload.checksums().end());
     const catalog::Object stored = catalog::write_key(call.catalog(), call.exchange.audited(), address,
                                                       std::move(staged), headers, write_condition(call.request()));

@@ -20,7 +20,7 @@ std::optional<std::int64_t> version_in(std::string_view key) {
 ErrorKind kind_of_lost_race(const http::Request& request) {
   if (request.header("if-none-match")) return ErrorKind::precondition_failed;
   // Hadoop's S3 client would send the copy again for a quarter of a minute after any refusal but this.
-  return request.header("user-agent").value_or("").contains("Hadoop") ? ErrorKind::invalid : ErrorKind::already_exists;
+  return is_hadoop(request) ? ErrorKind::invalid : ErrorKind::already_exists;
 }
 
 }  // namespace

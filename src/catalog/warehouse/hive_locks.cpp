@@ -32,7 +32,7 @@ bool is_first(sql::Session& session, std::int64_t id, std::int64_t silence_ms) {
 void renew(Catalog& catalog, std::int64_t id) {
   catalog.store.write(
       [&](sql::Session& session) {
-        if (session.execute("UPDATE hive_locks SET seen_ms = ?2 WHERE id = ?1", {id, now_ms()}) == 0)
+        if (session.count("UPDATE hive_locks SET seen_ms = ?2 WHERE id = ?1", {id, now_ms()}) == 0)
           fail_no_such_lock(id);
       },
       storage::Durability::lazy);
@@ -79,7 +79,7 @@ bool await_hive_lock(Catalog& catalog, std::int64_t id, std::int64_t wait_ms) {
 void release_hive_lock(Catalog& catalog, std::int64_t id) {
   catalog.store.write(
       [&](sql::Session& session) {
-        if (session.execute("DELETE FROM hive_locks WHERE id = ?1", {id}) == 0) fail_no_such_lock(id);
+        if (session.count("DELETE FROM hive_locks WHERE id = ?1", {id}) == 0) fail_no_such_lock(id);
       },
       storage::Durability::lazy);
 }

@@ -38,7 +38,8 @@ class Lister {
         bucket_(get_bucket(catalog, loose_owner.name.bucket)) {}
 
   KeyPage run() && {
-    const std::optional<Entry> around = find_owner(catalog_, bucket_.name, first_);
+    std::optional<Entry> around = find_owner(catalog_, bucket_.name, first_);
+    if (around && around->prefix == first_) around.reset();
     if (around) add_table(*around);
     if (!around || !query_.prefix.starts_with(around->prefix + '/')) {
       add_tables_from(around ? past(around->prefix + '/') : first_);

@@ -85,13 +85,14 @@ std::optional<Entry> find_loose_owner(Catalog& catalog, std::string_view bucket)
   return catalog.store.read([&](sql::Session& session) { return loose_owner(session, bucket); });
 }
 
-void create_loose_owner(sql::Session& session, const Bucket& bucket) {
+std::string create_loose_owner(sql::Session& session, const Bucket& bucket) {
   Entry owner{.id = random_uuid(),
               .state = EntryState::loose,
               .name = {bucket.name, {"files"}, "loose"},
               .lineage = bucket.id,
               .created_ms = bucket.created_ms};
   invariant(store_entry(session, owner));
+  return owner.id;
 }
 
 void drop_loose_owner(sql::Session& session, const Bucket& bucket) {
@@ -141,8 +142,6 @@ Object put_loose_file(Catalog& catalog, const ObjectAddress& address, std::strin
   const ObjectAddress stored{address.owner, stamped(address.path)};
   try {
     return put_object(catalog, stored, std::move(staged), headers, {}, [&](sql::Session& session) {
-      if (find_owner(session, address.owner.name.bucket, address.path))
-        fail(ErrorKind::overloaded, "A table was created at {} while it was being written; try again", address.path);
       replace_loose_file(session, address.owner, stored.path, user_id, condition);
       if (also) also(session);
     });

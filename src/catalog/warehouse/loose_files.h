@@ -17,7 +17,8 @@ struct LooseFile {
 
 /// The entry in the state `loose`; nothing for a table bucket.
 std::optional<Entry> find_loose_owner(Catalog& catalog, std::string_view bucket);
-void create_loose_owner(sql::Session& session, const Bucket& bucket);
+/// Gives its id.
+std::string create_loose_owner(sql::Session& session, const Bucket& bucket);
 /// Throws `not_empty` while there is a file that is no folder's marker.
 void drop_loose_owner(sql::Session& session, const Bucket& bucket);
 /// For a rebuild, once the owner and its objects have their rows.

@@ -1,7 +1,10 @@
 #include "maintenance/compaction/traffic.h"
 
 #include <algorithm>
+#include <ranges>
 
+#include "base/error.h"
+#include "catalog/entry_rows.h"
 #include "maintenance/compaction/writers.h"
 
 namespace nilas::maintenance {
@@ -34,6 +37,16 @@ void forget(Times& times, std::string_view name) {
 
 bool any_within(const Times& times, std::int64_t lull_ms) {
   return std::ranges::any_of(times, [since = now_ms() - lull_ms](const auto& time) { return time.second > since; });
+}
+
+/// The commit is made, so a failure here must not fail its request.
+std::optional<catalog::Loaded> look_again(catalog::Catalog& catalog, const catalog::Entry& table) {
+  try {
+    return catalog::load(catalog,
+                         catalog.store.read([&](sql::Session& session) { return catalog::reread(session, table); }));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -70,70 +83,99 @@ struct Traffic::Activity {
   }
 };
 
-void Traffic::with_activity(std::string_view table_id, const std::function<void(Activity&)>& change) {
-  if (!any_watched_) return;
+Traffic::Traffic(catalog::Catalog& catalog) : catalog_(catalog) {
+  if (!catalog.store.is_shared()) return;
+  const auto watched_tables = [this] {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::to<std::vector>(std::views::keys(watched_));
+  };
+  relay_ = std::make_unique<Relay>(
+      catalog.store, Relay::Host{[this](const Sign& sign) { return apply(sign) != nullptr; }, watched_tables});
+}
+
+void Traffic::note(const Sign& sign) {
+  apply(sign);
+  if (relay_ && relay_->is_watched_elsewhere(sign.table_id)) relay_->send(sign);
+}
+
+std::shared_ptr<Traffic::Activity> Traffic::apply(const Sign& sign) {
+  if (!any_watched_) return nullptr;
   const std::scoped_lock lock(mutex_);
-  if (const auto found = watched_.find(table_id); found != watched_.end()) change(*found->second);
+  const auto found = watched_.find(sign.table_id);
+  if (found == watched_.end()) return nullptr;
+  Activity& activity = *found->second;
+  switch (sign.kind) {
+    case Sign::Kind::load: activity.last_load_ms = now_ms(); break;
+    case Sign::Kind::read:
+      if (activity.inputs.contains(sign.path)) stamp(activity.input_reads, sign.client);
+      break;
+    case Sign::Kind::upload:
+      // Clients leave manifests of failed attempts behind, and folder markers are never committed.
+      if (!sign.path.starts_with("metadata/") && !sign.path.ends_with('/')) stamp(activity.uploads, sign.path);
+      [[fallthrough]];
+    case Sign::Kind::write: activity.last_write_ms = now_ms(); break;
+    case Sign::Kind::settled: forget(activity.uploads, sign.path); break;
+    case Sign::Kind::commit: return apply_commit(activity, sign) ? found->second : nullptr;
+    case Sign::Kind::hurry: activity.go = true; changed_.notify_all();
+  }
+  return nullptr;
+}
+
+bool Traffic::apply_commit(Activity& activity, const Sign& sign) {
+  activity.row_level_writers = activity.row_level_writers || sign.commit == CommitKind::row_level;
+  // What this client read was for the statement that has just ended, unless it may be running another beside it.
+  if (sign.commit == CommitKind::row_level || !activity.row_level_writers) forget(activity.input_reads, sign.client);
+  if (!activity.ready_since_ms) return false;
+  if (!activity.go && activity.statement_under_way() && !activity.out_of_patience()) return false;
+  activity.go = true;
+  changed_.notify_all();
+  return sign.commit != CommitKind::blind_reading_reply;
 }
 
 void Traffic::note_load(const catalog::Entry& table) {
-  with_activity(table.id, [](Activity& activity) { activity.last_load_ms = now_ms(); });
+  note({Sign::Kind::load, table.id});
 }
 
 void Traffic::note_read(const catalog::Entry& table, std::string_view path, const access::Caller& caller,
                         std::string_view client) {
-  with_activity(table.id, [&](Activity& activity) {
-    if (activity.inputs.contains(path) && caller.allows(access::Privilege::update, table.resource()))
-      stamp(activity.input_reads, client);
-  });
+  if (may_be_watched() && caller.allows(access::Privilege::update, table.resource()))
+    note({Sign::Kind::read, table.id, path, client});
 }
 
 void Traffic::note_upload(const catalog::Entry& table, std::string_view path) {
-  with_activity(table.id, [&](Activity& activity) {
-    activity.last_write_ms = now_ms();
-    // Clients leave manifests of failed attempts behind, and folder markers are never committed.
-    if (!path.starts_with("metadata/") && !path.ends_with('/')) stamp(activity.uploads, path);
-  });
+  note({Sign::Kind::upload, table.id, path});
 }
 
 void Traffic::note_delete(const catalog::Entry& table, std::string_view path) {
-  with_activity(table.id, [&](Activity& activity) { forget(activity.uploads, path); });
+  note({Sign::Kind::settled, table.id, path});
 }
 
 void Traffic::note_published(const catalog::Draft& draft) {
-  with_activity(draft.entry.id, [&](Activity& activity) {
-    activity.last_write_ms = now_ms();
-    for (const std::string& path : draft.needed_paths) forget(activity.uploads, path);
-  });
+  note({Sign::Kind::write, draft.entry.id});
+  for (const std::string& path : draft.needed_paths) note({Sign::Kind::settled, draft.entry.id, path});
 }
 
 catalog::Loaded Traffic::after_commit(catalog::Loaded committed, std::span<const iceberg::TableUpdate> updates,
                                       std::string_view client) {
-  if (!any_watched_) return committed;
-  const CommitKind kind = classify_commit(updates);
-  std::unique_lock lock(mutex_);
-  const auto found = watched_.find(committed.entry.id);
-  if (found == watched_.end() || kind == CommitKind::other) return committed;
-  const std::shared_ptr<Activity> activity = found->second;
-  activity->row_level_writers = activity->row_level_writers || kind == CommitKind::row_level;
-  // What this client read was for the statement that has just ended, unless it may be running another beside it.
-  if (kind == CommitKind::row_level || !activity->row_level_writers) forget(activity->input_reads, client);
-  if (!activity->ready_since_ms) return committed;
-  if (!activity->go && activity->statement_under_way() && !activity->out_of_patience()) return committed;
-
-  activity->go = true;
-  changed_.notify_all();
-  if (kind == CommitKind::blind_reading_reply) return committed;
-  changed_.wait_for(lock, longest_ride, [&] { return activity->over || activity->result; });
-  const bool is_newer = activity->result && activity->result->entry.revision > committed.entry.revision;
-  return is_newer ? *activity->result : committed;
+  const bool is_elsewhere = relay_ && relay_->is_watched_elsewhere(committed.entry.id);
+  if (!any_watched_ && !is_elsewhere) return committed;
+  const Sign sign{
+      .kind = Sign::Kind::commit, .table_id = committed.entry.id, .client = client, .commit = classify_commit(updates)};
+  if (sign.commit == CommitKind::other) return committed;
+  std::optional<catalog::Loaded> result;
+  if (const std::shared_ptr<Activity> activity = apply(sign)) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, longest_ride, [&] { return activity->over || activity->result; });
+    result = activity->result;
+  } else if (is_elsewhere && relay_->send_and_wait(sign, longest_ride) &&
+             sign.commit != CommitKind::blind_reading_reply) {
+    result = look_again(catalog_, committed.entry);
+  }
+  return result && result->entry.revision > committed.entry.revision ? std::move(*result) : std::move(committed);
 }
 
 void Traffic::hurry(std::string_view table_id) {
-  with_activity(table_id, [&](Activity& activity) {
-    activity.go = true;
-    changed_.notify_all();
-  });
+  note({Sign::Kind::hurry, table_id});
 }
 
 Traffic::Watch::Watch(Traffic& traffic, const catalog::Loaded& table, std::set<std::string, std::less<>> inputs)
@@ -146,6 +188,7 @@ Traffic::Watch::Watch(Traffic& traffic, const catalog::Loaded& table, std::set<s
   const std::scoped_lock lock(traffic_.mutex_);
   traffic_.watched_[activity_->table_id] = activity_;
   traffic_.any_watched_ = true;
+  if (traffic_.relay_) traffic_.relay_->announce(activity_->table_id, true);
 }
 
 Traffic::Watch::~Watch() {
@@ -153,6 +196,7 @@ Traffic::Watch::~Watch() {
   activity_->over = true;
   traffic_.watched_.erase(activity_->table_id);
   traffic_.any_watched_ = !traffic_.watched_.empty();
+  if (traffic_.relay_) traffic_.relay_->announce(activity_->table_id, false);
   traffic_.changed_.notify_all();
 }
 

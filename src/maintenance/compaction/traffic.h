@@ -7,6 +7,7 @@
 #include <stop_token>
 
 #include "catalog/table_change.h"
+#include "maintenance/compaction/relay.h"
 
 namespace nilas::maintenance {
 
@@ -17,6 +18,9 @@ class Traffic {
   struct Activity;
 
  public:
+  /// With a shared store it also hears of the clients of other servers.
+  explicit Traffic(catalog::Catalog& catalog);
+
   void note_load(const catalog::Entry& table);
   /// `client` tells one from another. Reads by someone who may not write hold nothing back.
   void note_read(const catalog::Entry& table, std::string_view path, const access::Caller& caller,
@@ -54,13 +58,19 @@ class Traffic {
   };
 
  private:
-  /// Runs `change` on the table's activity, under the lock, if it is watched.
-  void with_activity(std::string_view table_id, const std::function<void(Activity&)>& change);
+  [[nodiscard]] bool may_be_watched() const { return any_watched_ || relay_; }
+  /// Takes it to the table's watch, on whichever server that is.
+  void note(const Sign& sign);
+  /// Gives the activity if the sign is a commit whose reply is to wait for the compaction.
+  std::shared_ptr<Activity> apply(const Sign& sign);
+  bool apply_commit(Activity& activity, const Sign& sign);
 
+  catalog::Catalog& catalog_;
   std::atomic<bool> any_watched_ = false;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::map<std::string, std::shared_ptr<Activity>, std::less<>> watched_;
+  std::unique_ptr<Relay> relay_;
 };
 
 }  // namespace nilas::maintenance

@@ -14,8 +14,10 @@ constexpr std::int64_t smallest_class_bytes = 64 * limits::kib;
 std::int64_t waiting_bytes(catalog::Catalog& catalog, const catalog::Entry& table) {
   return catalog.store.read([&](sql::Session& session) {
     return session
-        .one("SELECT SUM(size) FROM objects WHERE owner = ?1 AND (marked_ms IS NOT NULL OR role = 'upload')",
-             {table.id}, &sql::Row::integer)
+        .one(
+            "SELECT CAST(SUM(size) AS BIGINT) FROM objects WHERE owner = ?1 AND (marked_ms IS NOT NULL OR role = "
+            "'upload')",
+            {table.id}, &sql::Row::integer)
         .value_or(0);
   });
 }

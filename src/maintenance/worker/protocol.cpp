@@ -19,6 +19,9 @@ auto members(one_of<storage::Content> auto& x) { return std::tie(x.size, x.block
 auto members(one_of<storage::ByteRange> auto& x) { return std::tie(x.offset, x.length); }
 auto members(one_of<StoredFile> auto& x) { return std::tie(x.uri, x.key, x.content); }
 auto members(one_of<iceberg::Relocation> auto& x) { return std::tie(x.from, x.to); }
+auto members(one_of<remote::Key> auto& x) { return std::tie(x.id, x.secret, x.session_token, x.region); }
+auto members(one_of<remote::S3Settings> auto& x) { return std::tie(x.endpoint, x.key, x.trust.ca_bundle); }
+auto members(one_of<storage::S3Place> auto& x) { return std::tie(x.service, x.bucket, x.prefix); }
 auto members(one_of<Output> auto& x) { return std::tie(x.uri, x.rows); }
 auto members(one_of<Opened, Closed> auto& x) { return std::tie(x.uri); }
 auto members(one_of<Advanced> auto& x) { return std::tie(x.rows); }
@@ -39,8 +42,8 @@ auto members(one_of<Group> auto& x) {
   return std::tie(x.inputs, x.deletes, x.identities, x.position_map, x.outputs);
 }
 auto members(one_of<Request> auto& x) {
-  return std::tie(x.task, x.storage_folder, x.memory_bytes, x.target_file_bytes, x.rows, x.table, x.groups,
-                  x.relocation);
+  return std::tie(x.task, x.storage_folder, x.storage_service, x.memory_bytes, x.target_file_bytes, x.rows, x.table,
+                  x.groups, x.relocation);
 }
 auto members(one_of<iceberg::Metrics> auto& x) {
   return std::tie(x.column_sizes, x.value_counts, x.null_value_counts, x.nan_value_counts, x.lower_bounds,

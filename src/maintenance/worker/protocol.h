@@ -5,6 +5,7 @@
 #include "iceberg/manifest/manifest_entry.h"
 #include "iceberg/relocation/relocation.h"
 #include "storage/content.h"
+#include "storage/s3/place.h"
 
 /// What the server and `nilas-worker` say to each other. The worker starts with a scratch folder, finds its request
 /// there, and writes events to standard output. The two are of one build, so the bytes are no stable format.
@@ -68,6 +69,7 @@ enum class Task : std::uint8_t { binpack, sort, z_order, carry_over, preview, re
 struct Request {
   Task task = Task::binpack;
   std::string storage_folder;
+  std::optional<storage::S3Place> storage_service;
   std::int64_t memory_bytes = 0;
   std::int64_t target_file_bytes = 0;
   /// How many a preview wants, of all the groups.

@@ -66,6 +66,7 @@ std::string text_without_history(iceberg::TableMetadata table) {
 protocol::Request make_request(protocol::Task task, const WorkerSettings& settings, const catalog::Loaded& table) {
   return {.task = task,
           .storage_folder = settings.storage_folder,
+          .storage_service = settings.storage_service,
           .memory_bytes = settings.memory_bytes,
           .table = text_without_history(table.metadata->table())};
 }

@@ -5,6 +5,7 @@
 #include "catalog/metadata_file.h"
 #include "iceberg/manifest/manifest_entry.h"
 #include "maintenance/job.h"
+#include "storage/s3/place.h"
 
 /// Has `nilas-worker` rewrite a table's files. Nothing here commits.
 namespace nilas::maintenance {
@@ -59,6 +60,8 @@ struct WorkerSettings {
   std::string program;
   /// That of the `LocalObjectStore`.
   std::string storage_folder;
+  /// In its place, if set.
+  std::optional<storage::S3Place> storage_service;
   /// For this process alone.
   std::string scratch_folder;
   std::int64_t memory_bytes = 1024 * limits::mib;

@@ -32,6 +32,16 @@ CREATE TABLE leases (
   holder TEXT NOT NULL,
   expires_ms BIGINT NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX leases_by_age ON leases (expires_ms);
+
+-- The maintenance runs that are queued or under way, when several servers share the store. Each row is a lease.
+CREATE TABLE active_runs (
+  id TEXT PRIMARY KEY,
+  server TEXT NOT NULL,
+  seen_ms BIGINT NOT NULL,
+  holds TEXT NOT NULL,  -- The entry that no other run may start on; or empty.
+  run TEXT NOT NULL  -- A JSON object.
+) WITHOUT ROWID;
 
 CREATE TABLE format (
   version BIGINT NOT NULL

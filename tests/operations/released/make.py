@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from access.world import VIEW_VERSION
+from harness.clients import pyiceberg_catalog
 from harness.rest import SCHEMA, Catalog
 from harness.server import Server
 from harness.tended_table import NAME, TendedTable
@@ -34,6 +35,11 @@ def fill(server):
     server.cli("role", "create", "analysts")
     server.cli("role", "add", "analysts", "ana")
     server.cli("grant", "add", "reader", "--on", NAME, "--to", "analysts")
+    server.cli("bucket", "create", "depot", "--kind", "warehouse")
+    tended.s3.put_object(Bucket="depot", Key="files/note", Body=b"loose")
+    depot = pyiceberg_catalog(server, bucket="depot")
+    depot.create_namespace("db")
+    depot.create_table("db.t", tended.load().schema()).append(tended.rows(7))
     # What a kill leaves in the journal and in SQLite's log is part of the format too.
     server.restart()
     tended.append(5)

@@ -10,6 +10,7 @@
 #include "catalog/objects.h"
 #include "catalog/records.h"
 #include "storage/local_object_store.h"
+#include "storage/sqlite_store.h"
 #include "support/errors.h"
 #include "support/scratch_folder.h"
 
@@ -77,7 +78,7 @@ class WritePaths : public testing::Test {
   }
 
   ScratchFolder scratch_;
-  storage::CatalogStore store_{scratch_ / "catalog.db"};
+  storage::SqliteStore store_{scratch_ / "catalog.db"};
   storage::LocalObjectStore disk_{scratch_ / "storage"};
   HookedStore hooked_{disk_};
   Catalog catalog_{.store = store_, .objects = hooked_};
@@ -183,7 +184,9 @@ TEST_F(WritePaths, AnObjectWhosePublishFailsIsNotSeenAndCanBeSentAgain) {
     hooked_.once(moment, fill_disk);
     EXPECT_THAT([&] { put(catalog_, "first"); }, refused(ErrorKind::disk_full, "full"));
     EXPECT_EQ(stored(), std::nullopt);
-    store_.write([&](sql::Session& session) { EXPECT_FALSE(retain_object(session, table_, "data/a")); });
+    store_.write([&](sql::Session& session) {
+      EXPECT_EQ(retain_objects(session, table_, std::vector<std::string>{"data/a"}), "data/a");
+    });
   }
   put(catalog_, "first");
   EXPECT_EQ(stored(), "first");

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "support/back_ends.h"
 #include "support/errors.h"
 #include "support/scratch_folder.h"
 
@@ -20,7 +21,8 @@ void insert(sql::Session& session, int writer, int turn, std::string_view value)
 
 TEST(CatalogStore, AChangeThatThrowsIsUndoneAndThoseThatShareItsBatchAreNot) {
   const ScratchFolder scratch;
-  CatalogStore store(scratch / "catalog.db");
+  const std::unique_ptr<CatalogStore> opened = open_tested_store(scratch);
+  CatalogStore& store = *opened;
   std::vector<std::jthread> threads;
   for (int writer = 0; writer < 4; ++writer) {
     threads.emplace_back([&, writer] {
@@ -43,9 +45,41 @@ TEST(CatalogStore, AChangeThatThrowsIsUndoneAndThoseThatShareItsBatchAreNot) {
   EXPECT_EQ(count_rows(store, "undone"), 0);
 }
 
+TEST(CatalogStore, AStatementThatFailsUndoesOnlyItsOwnChange) {
+  const ScratchFolder scratch;
+  const std::unique_ptr<CatalogStore> store = open_tested_store(scratch);
+  std::vector<std::jthread> threads;
+  for (int writer = 0; writer < 4; ++writer) {
+    threads.emplace_back([&, writer] {
+      for (int turn = 0; turn < 5; ++turn) {
+        const auto change = [&](sql::Session& session) { insert(session, writer, turn, "once"); };
+        store->write(change);
+        EXPECT_THROW(store->write(change), Error);
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(count_rows(*store, "once"), 20);
+}
+
+TEST(CatalogStore, AnyBytesAreKeptAndSortAsBytes) {
+  const ScratchFolder scratch;
+  const std::unique_ptr<CatalogStore> store = open_tested_store(scratch);
+  const std::vector<std::string> sorted{"", std::string(1, '\0'), "'; --", "B", "\\x41", "a", "北", "\xff"};
+  store->write([&](sql::Session& session) {
+    for (const std::string& name : sorted) session.execute("INSERT INTO tags VALUES ('bytes', ?1, '')", {name});
+  });
+  const auto names = [](sql::Session& session) {
+    return session.all("SELECT name FROM tags WHERE resource = 'bytes' ORDER BY name", {}, &sql::Row::text);
+  };
+  EXPECT_EQ(store->read(names), sorted);
+  store->copy_to(scratch / "copy.db");
+  EXPECT_EQ(SqliteStore(scratch / "copy.db").read(names), sorted);
+}
+
 TEST(CatalogStore, AFullStoreRefusesClearlyAndRecovers) {
   const ScratchFolder scratch;
-  CatalogStore store(scratch / "catalog.db");
+  SqliteStore store(scratch / "catalog.db");
   const std::string large(100'000, 'x');
   const auto grow = [&] { store.write([&](sql::Session& session) { insert(session, 0, 0, large); }); };
   store.write([](sql::Session& session) { session.execute_script("PRAGMA max_page_count = 1"); });

@@ -1,10 +1,13 @@
+#include <algorithm>
 #include <array>
 #include <map>
 #include <random>
 
+#include "base/parallel.h"
 #include "storage/content.h"
 #include "storage/disk_path.h"
 #include "storage/local_object_store.h"
+#include "support/back_ends.h"
 #include "support/errors.h"
 #include "support/scratch_folder.h"
 
@@ -41,7 +44,8 @@ class ObjectStoreTest : public testing::Test {
   }
 
   ScratchFolder scratch_;
-  LocalObjectStore store_{scratch_ / "storage"};
+  std::unique_ptr<ObjectStore> opened_ = open_tested_objects(scratch_);
+  ObjectStore& store_ = *opened_;
 };
 
 TEST(DiskPath, NoTwoKeysShareAnEscapedPathAndEachStaysInItsFolder) {
@@ -81,8 +85,41 @@ TEST_F(ObjectStoreTest, BehavesAsAMapWhateverTheKeys) {
     if (const auto reader = store_.open({"bucket/table", path})) reader->read(0, found.emplace(4, ' '));
     EXPECT_EQ(found, expected) << path;
   }
+  store_.walk("bucket/table",
+              [&](const ListedObject& file) { EXPECT_TRUE(std::exchange(model.at(file.path), std::nullopt)); });
+  for (const auto& [path, unseen] : model) EXPECT_EQ(unseen, std::nullopt) << path;
   store_.remove_folder("bucket/table");
   EXPECT_THAT(store_.list("bucket"), testing::IsEmpty());
+}
+
+TEST_F(ObjectStoreTest, ALargeObjectIsStoredCopiedAndJoined) {
+  std::string bytes(17 * limits::mib, ' ');
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<char>(i % 251);
+  const Content content = put("a.parquet", bytes);
+  store_.stage_copy({"bucket/table", "a.parquet"})->publish({"bucket/table", "a"});
+  EXPECT_TRUE(read(content, {0, content.size}) == bytes);
+
+  const Content joined = join_contents(std::array{content, put("end", "end")}, "").value();
+  const std::array<ObjectKey, 2> pieces{{{"bucket/table", "a.parquet"}, {"bucket/table", "end"}}};
+  const std::unique_ptr<StagedObject> staged = store_.stage_join(pieces);
+  staged ? staged->publish({"bucket/table", "a"}) : static_cast<void>(put("a", bytes + "end"));
+  EXPECT_TRUE(describe_content(store_, {"bucket/table", "a"}).same_bytes(joined));
+}
+
+TEST_F(ObjectStoreTest, MoreObjectsThanAPageHoldsAreWalkedAndRemoved) {
+  std::vector<std::string> paths(1100);
+  for_each_parallel(paths.size(), 8,
+                    [&](std::size_t i) { put(paths[i] = "data/p=a+b %/" + std::to_string(i) + ".parquet", "x"); });
+  const auto walked = [&] {
+    std::vector<std::string> found;
+    store_.walk("bucket/table", [&](ListedObject file) { found.push_back(std::move(file.path)); });
+    std::ranges::sort(found);
+    return found;
+  };
+  std::ranges::sort(paths);
+  EXPECT_EQ(walked(), paths);
+  store_.remove_many("bucket/table", std::span(paths).subspan(1));
+  EXPECT_THAT(walked(), testing::ElementsAre(paths.front()));
 }
 
 TEST_F(ObjectStoreTest, AnyRangeReadsBackUnlessItTouchesADamagedBlock) {

@@ -5,6 +5,7 @@
 #include "catalog/commit.h"
 #include "maintenance/cleanup/scripted_store.h"
 #include "maintenance/job.h"
+#include "storage/sqlite_store.h"
 #include "support/errors.h"
 #include "support/scratch_folder.h"
 #include "support/table_client.h"
@@ -60,7 +61,7 @@ class TableRig : public testing::Test {
 
  public:
   ScratchFolder folder;
-  storage::CatalogStore store{folder / "catalog.db"};
+  storage::SqliteStore store{folder / "catalog.db"};
   storage::LocalObjectStore disk{folder / "objects"};
   ScriptedStore scripted{disk};
   catalog::Catalog catalog{store, scripted};
