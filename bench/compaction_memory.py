@@ -32,7 +32,7 @@ SCRAMBLED = "(({})::hugeint * 679891637638612257 % 1099511627776)::bigint"
 def numbered(table: Table, columns: str, first: int, last: int, step: int) -> Iterator[pa.Table]:
     """Rows that are functions of `range`, a file's worth at a time."""
     for start in range(first, last, step):
-        rows = duckdb.sql(f"SELECT {columns} FROM range({start}, {min(start + step, last)})").to_arrow_table()
+        rows = duckdb.execute(f"SELECT {columns} FROM range({start}, {min(start + step, last)})").to_arrow_table()
         yield compacted.with_ids(table, rows)
 
 

@@ -65,7 +65,7 @@ def create_users(server: Server, count: int) -> list[Credentials]:
         return [key_in(user) for user in users]
 
     with ThreadPoolExecutor(SET_UP_THREADS) as pool:
-        return [key for keys in pool.map(create, batched(range(count), 100)) for key in keys]
+        return [key for keys in pool.map(create, batched(range(count), 100, strict=False)) for key in keys]
 
 
 def loads(server: Server, keys: list[Credentials]) -> list[Request]:

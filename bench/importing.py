@@ -100,7 +100,8 @@ def main() -> None:
                 spark.python(LOAD, source=str(rows), files=files, name=f"old.db.t{number}")
                 shutil.rmtree(rows)
         print(
-            "| Seconds | Import a folder | `cp -r` and `sync` | boto3 into Nilas | Import from MinIO | boto3 from MinIO into Nilas | Import's peak, MiB |"
+            "| Seconds | Import a folder | `cp -r` and `sync` | boto3 into Nilas | Import from MinIO "
+            "| boto3 from MinIO into Nilas | Import's peak, MiB |"
         )
         print("|---" * 7 + "|")
         with Server(folder / "nilas") as server, Minio(folder / "minio") as minio:

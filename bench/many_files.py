@@ -37,7 +37,7 @@ def commit_of_files(table: Table, paths: list[str]) -> Append:
     append = prepare_append(table, data_file=paths[0])
     written = [
         _manifest(f"{table.location}/metadata/many-{number}.avro", append.id, some)
-        for number, some in enumerate(itertools.batched(paths, FILES_PER_MANIFEST))
+        for number, some in enumerate(itertools.batched(paths, FILES_PER_MANIFEST, strict=False))
     ]
     manifests = [manifest for manifest, _ in written]
     files = {manifest.manifest_path: content for manifest, content in written}

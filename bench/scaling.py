@@ -1,4 +1,4 @@
-"""Nilas on PostgreSQL and MinIO: beside the reference server on the same two, under a scan, and with a million tables."""
+"""Nilas on PostgreSQL and MinIO: beside the reference server on the same two, under a scan, with a million tables."""
 
 import argparse
 import os
@@ -45,11 +45,12 @@ REAL_TABLES = 1000
 # Rows like those of the real tables, with names among theirs. No call reads these tables' files.
 MORE_TABLES = """
 SET search_path = nilas;
-INSERT INTO entries SELECT md5(n::text)::uuid::text::bytea, kind, state, bucket, namespace, ('t' || n % 1000 || '_' || n)::bytea,
-  lineage, md5(n::text)::uuid::text::bytea, metadata_path, metadata_version, revision, created_by, created_ms, updated_ms, scheme
+INSERT INTO entries SELECT md5(n::text)::uuid::text::bytea, kind, state, bucket, namespace,
+  ('t' || n % 1000 || '_' || n)::bytea, lineage, md5(n::text)::uuid::text::bytea,
+  metadata_path, metadata_version, revision, created_by, created_ms, updated_ms, scheme
   FROM (SELECT * FROM entries LIMIT 1) model, generate_series(1, 999000) n;
-INSERT INTO objects SELECT md5(n::text)::uuid::text::bytea, path, state, role, uploaded_ms, marked_ms, created_ms, headers,
-  size, etag, crc64, block_crcs FROM (SELECT * FROM objects LIMIT 1) model, generate_series(1, 999000) n"""
+INSERT INTO objects SELECT md5(n::text)::uuid::text::bytea, path, state, role, uploaded_ms, marked_ms, created_ms,
+  headers, size, etag, crc64, block_crcs FROM (SELECT * FROM objects LIMIT 1) model, generate_series(1, 999000) n"""
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ def scanner(port: int, key: Credentials, files: list[str], query: str) -> Callab
     connection = bare_duckdb()
     connection.execute(
         f"""SET enable_external_file_cache = false; CREATE SECRET (TYPE s3, KEY_ID '{key.access_key_id}',
-        SECRET '{key.secret_access_key}', REGION '{REGION}', ENDPOINT '127.0.0.1:{port}', URL_STYLE 'path', USE_SSL false)"""
+        SECRET '{key.secret_access_key}', REGION '{REGION}', ENDPOINT '127.0.0.1:{port}',
+        URL_STYLE 'path', USE_SSL false)"""
     )
     return lambda: connection.execute(query.replace(TABLE, f"read_parquet({files})")).fetchall()
 

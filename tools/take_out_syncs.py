@@ -16,6 +16,8 @@ WEAKER = {
     '"PRAGMA synchronous = FULL"': '"PRAGMA synchronous = NORMAL"',
     '"PRAGMA synchronous = NORMAL"': '"PRAGMA synchronous = OFF"',
 }
+# These write a folder of the user's, which the crash tests do not model.
+EXPORT = [ROOT / "src/cli/export.cpp", ROOT / "src/migration/files.cpp"]
 SYNC = re.compile("|".join([CALL, *WEAKER]))
 
 
@@ -41,7 +43,7 @@ def build_copy() -> list[str]:
     if not (COPY / ".dev").exists():
         (COPY / ".dev").symlink_to(ROOT / ".dev")
     for source in sorted((ROOT / "src").rglob("*.cpp")):
-        if SYNC.search(source.read_text()):
+        if source not in EXPORT and SYNC.search(source.read_text()):
             (COPY / source.relative_to(ROOT)).write_text(make_switchable(source, sites))
     subprocess.run([COPY / "dev", "build", "crash_tests"], check=True, stdout=sys.stderr)
     return sites

@@ -41,7 +41,7 @@ class CatalogStore {
   /// Returns `query(session)`. Each statement sees every write that has returned. `query` must not use the store.
   template <typename Query>
   auto read(const Query& query) {
-    const SessionPool::Lease lease = readers().lease();
+    const SessionPool::Lease lease = reader();
     return query(*lease);
   }
 
@@ -71,7 +71,7 @@ class CatalogStore {
   };
 
  private:
-  virtual SessionPool& readers() = 0;
+  virtual SessionPool::Lease reader() = 0;
   /// Sets the failure of each that fails, and throws nothing.
   virtual void run_batch(std::span<Write* const> batch) = 0;
 

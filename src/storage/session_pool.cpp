@@ -33,6 +33,7 @@ void SessionPool::while_closed(const std::function<void()>& meanwhile) {
 }
 
 void SessionPool::Return::operator()(sql::Session* session) const {
+  if (pool == nullptr) return;
   const std::scoped_lock lock(pool->mutex_);
   pool->idle_.emplace_back(session);
   pool->closing_ ? pool->returned_.notify_all() : pool->returned_.notify_one();

@@ -12,6 +12,7 @@ namespace nilas::storage {
 class SessionPool {
  public:
   struct Return {
+    /// Null for a session that is only lent.
     SessionPool* pool;
     void operator()(sql::Session* session) const;
   };

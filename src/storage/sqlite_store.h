@@ -23,7 +23,7 @@ class SqliteStore final : public CatalogStore {
   std::vector<std::string> find_damage() override;
 
  private:
-  SessionPool& readers() override { return readers_; }
+  SessionPool::Lease reader() override { return readers_.lease(); }
   void run_batch(std::span<Write* const> batch) override;
   void open_writer();
   void set_durability(Durability durability);

@@ -71,6 +71,8 @@ std::vector<Scenario> catalog_scenarios() {
   const Operations tables{create("buoys"), create("tides"), append("tides", 1), append("tides", 2), append("tides", 3)};
   const Operations upload{begin_upload("tides", "loose/u"), put_part("tides", "loose/u", large_file)};
   const Operations history = tables + Operations{put("tides", "loose/p", small_file), compact("tides")};
+  const Operations warehouse{create_warehouse(), create_by_version("piers")};
+  const Operations outside{put_outside_tables("a/b", small_file), put_outside_tables("a/b", large_file)};
   const Operations backed_up = tables + Operations{back_up()};
   const Operation unsynced_write{"refresh records",
                                  [](Machine& machine) { catalog::refresh_all_records(machine.server().catalog); }};
@@ -91,6 +93,11 @@ std::vector<Scenario> catalog_scenarios() {
           {"Drop", tables, {}, drop("tides")},
           {"Restore", tables, {drop("tides")}, restore("tides")},
           {"Free", tables, {drop("tides")}, free_table("tides")},
+          {"FirstVersion", {create_warehouse()}, {}, create_by_version("piers")},
+          {"NextVersion", warehouse, {}, mark_by_version("piers", "neap")},
+          {"AppendInWarehouse", warehouse, {}, append("piers", 1)},
+          {"ReplaceOutsideTables", warehouse, {outside[0]}, outside[1]},
+          {"FreeOutsideTables", warehouse + outside, {}, free_replaced_files()},
           {"Compact", tables, {}, compact("tides")},
           {"Expire", history, {}, expire("tides")},
           {"Sweep", history + Operations{expire("tides")}, {}, sweep("tides", {"loose/p"})},

@@ -10,6 +10,7 @@
 #include "catalog/metadata_file.h"
 #include "catalog/records.h"
 #include "catalog/uploads.h"
+#include "catalog/warehouse/keys.h"
 #include "cli/local_files.h"
 #include "maintenance/housekeeper.h"
 #include "parquet_rows.h"
@@ -69,13 +70,25 @@ void observe_table(catalog::Catalog& catalog, const catalog::Entry& entry, const
   }
 }
 
+void observe_outside_tables(catalog::Catalog& catalog, const catalog::Entry& owner, const std::string& place,
+                            State& state) {
+  const auto keys = catalog.store.read(
+      [&](sql::Session& session) { return session.all("SELECT name FROM loose_files", {}, &sql::Row::text); });
+  for (const std::string& key : keys) {
+    const catalog::Object object = catalog::find_shown(catalog, access::Caller::server(), {owner, key}).value().object;
+    state[fmt::format("{}outside/{}", place, key)] =
+        summary_of(storage::read_content(catalog.objects, object.key, object.content));
+  }
+}
+
 void observe_stores(const std::string& folder, cli::Stores& stores, const std::string& place, State& state) {
   catalog::Catalog& catalog = stores.catalog;
   maintenance::finish_leftovers(catalog);
   const recovery::CheckStep check = recovery::check_from(catalog, "", hour_ms);
   if (!check.damage.empty()) refuse("{}", check.damage.front().problem);
   recovery::each_entry(catalog, "", [&](const catalog::Entry& entry) {
-    observe_table(catalog, entry, place, state);
+    const auto observe = entry.state == catalog::EntryState::loose ? observe_outside_tables : observe_table;
+    observe(catalog, entry, place, state);
     return true;
   });
 

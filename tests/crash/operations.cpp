@@ -7,8 +7,11 @@
 #include "base/error.h"
 #include "catalog/commit.h"
 #include "catalog/create.h"
+#include "catalog/file_commit.h"
 #include "catalog/lifecycle.h"
 #include "catalog/uploads.h"
+#include "catalog/warehouse/keys.h"
+#include "catalog/warehouse/paths.h"
 #include "maintenance/compaction/compact.h"
 #include "maintenance/compaction/traffic.h"
 #include "maintenance/expiry/expire.h"
@@ -20,6 +23,8 @@
 
 namespace nilas::crash {
 namespace {
+
+constexpr std::string_view warehouse = "harbour";
 
 std::string at(const std::string& table, const std::string& what) {
   return "table/" + table + '/' + what;
@@ -59,6 +64,26 @@ void add_one(std::string& count) {
 
 catalog::Namespace default_namespace(catalog::Catalog& catalog) {
   return catalog::get_namespace(catalog, "lake", {"default"});
+}
+
+iceberg::TableDefinition definition_of(const std::string& table) {
+  iceberg::TableDefinition definition = iceberg::parse_table_definition(parse_json(
+      R"({"schema": {"type": "struct", "fields": [{"id": 1, "name": "id", "type": "long", "required": false}]}})",
+      "It"));
+  definition.properties = {{"label", table}, {"mark", ""}, {"write.metadata.previous-versions-max", "1"}};
+  return definition;
+}
+
+Effect creates(const std::string& table) {
+  const State fresh{{"state", "live"}, {"name", table}, {"mark", ""}, {"rows", ""}, {"files", "0"}, {"snapshots", "0"}};
+  return [=](State& state) {
+    for (const auto& [what, value] : fresh) state[at(table, what)] = value;
+  };
+}
+
+void commit_next_version(catalog::Catalog& catalog, const catalog::Entry& table, std::string text) {
+  catalog::commit_version(catalog, {}, catalog::get_bucket(catalog, warehouse), table.prefix,
+                          table.metadata_version + 1, std::move(text));
 }
 
 catalog::Upload upload_of(const TableClient& client, const std::string& path) {
@@ -177,17 +202,59 @@ Operation abort_upload(const std::string& table, const std::string& path) {
 
 Operation create(const std::string& table) {
   const auto run = [=](Machine& machine) {
-    iceberg::TableDefinition definition = iceberg::parse_table_definition(parse_json(
-        R"({"schema": {"type": "struct", "fields": [{"id": 1, "name": "id", "type": "long", "required": false}]}})",
-        "It"));
-    definition.properties = {{"label", table}, {"mark", ""}, {"write.metadata.previous-versions-max", "1"}};
     catalog::Catalog& catalog = machine.server().catalog;
-    catalog::create_table(catalog, {}, default_namespace(catalog), table, definition);
+    catalog::create_table(catalog, {}, default_namespace(catalog), table, definition_of(table));
   };
-  const State fresh{{"state", "live"}, {"name", table}, {"mark", ""}, {"rows", ""}, {"files", "0"}, {"snapshots", "0"}};
-  return {"create " + table, run, {[=](State& state) {
-            for (const auto& [what, value] : fresh) state[at(table, what)] = value;
-          }}};
+  return {"create " + table, run, {creates(table)}};
+}
+
+Operation create_warehouse() {
+  return {"create a warehouse bucket", [](Machine& machine) {
+            catalog::Catalog& catalog = machine.server().catalog;
+            catalog::ensure_namespace(
+                catalog, {}, catalog::create_bucket(catalog, {}, warehouse, {}, catalog::BucketKind::warehouse),
+                {"sea"});
+          }};
+}
+
+Operation put_outside_tables(const std::string& key, std::size_t size) {
+  const std::string bytes(size, 'o');
+  const auto run = [=](Machine& machine) {
+    catalog::Catalog& catalog = machine.server().catalog;
+    const TableClient client{catalog, catalog::find_loose_owner(catalog, warehouse).value()};
+    catalog::write_key(catalog, {}, {client.table, key}, client.stage(bytes), {}, {});
+  };
+  return {fmt::format("put {} bytes at {}", size, key), run, {sets("outside/" + key, summary_of(bytes))}};
+}
+
+Operation free_replaced_files() {
+  return {"free replaced files", [](Machine& machine) {
+            catalog::Catalog& catalog = machine.server().catalog;
+            catalog.store.write([](sql::Session& session) {
+              session.execute("UPDATE objects SET marked_ms = 0 WHERE state = 'deleted'");
+            });
+            catalog::free_removed_loose_files(catalog);
+          }};
+}
+
+Operation create_by_version(const std::string& table) {
+  const auto run = [=](Machine& machine) {
+    catalog::Catalog& catalog = machine.server().catalog;
+    const catalog::Entry entry =
+        catalog::new_entry(catalog, catalog::EntryKind::table, catalog::get_namespace(catalog, warehouse, {"sea"}),
+                           table, access::Caller::server(), "");
+    commit_next_version(catalog, entry, catalog::describe_staged(entry, definition_of(table)).metadata->text());
+  };
+  return {"write the first version of " + table, run, {creates(table)}};
+}
+
+Operation mark_by_version(const std::string& table, const std::string& value) {
+  const auto run = [=](const TableClient& client) {
+    json::value next = parse_json(catalog::load(client.catalog, client.table).metadata->text(), "It");
+    next.at("properties").at("mark") = value;
+    commit_next_version(client.catalog, client.table, to_text(next));
+  };
+  return on_table("write the next version of", table, run, sets(at(table, "mark"), value));
 }
 
 Operation append(const std::string& table, int id) {

@@ -51,6 +51,13 @@ Operation drop(const std::string& table);
 Operation restore(const std::string& table);
 Operation free_table(const std::string& table);
 
+// A warehouse bucket, and the FileSystem catalog's commits in it.
+Operation create_warehouse();
+Operation put_outside_tables(const std::string& key, std::size_t size);
+Operation free_replaced_files();
+Operation create_by_version(const std::string& table);
+Operation mark_by_version(const std::string& table, const std::string& value);
+
 // Maintenance.
 Operation compact(const std::string& table);
 Operation expire(const std::string& table);

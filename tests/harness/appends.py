@@ -78,7 +78,7 @@ class Append:
     def manifest_list(self) -> str:
         return str(self.snapshot["manifest-list"])
 
-    def upload(self, s3: Any, *, but: Sequence[str] = ()) -> "Append":
+    def upload(self, s3: Any, *, but: Sequence[str] = ()) -> Append:
         for location, data in self.files.items():
             if location not in but:
                 s3.put_object(**bucket_and_key(location), Body=data)

@@ -59,7 +59,7 @@ class Console:
         self.page.get_by_label("Secret access key").fill(key.secret_access_key)
         self.page.keyboard.press("Enter")
 
-    def sign_in(self, key: Credentials) -> "Console":
+    def sign_in(self, key: Credentials) -> Console:
         self.open()
         self.enter_key(key)
         expect(self.page.get_by_role("heading", name="Catalog")).to_be_visible()

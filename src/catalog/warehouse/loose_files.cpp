@@ -9,6 +9,7 @@
 #include "base/ids.h"
 #include "base/parallel.h"
 #include "catalog/entry_rows.h"
+#include "catalog/object_states.h"
 
 namespace nilas::catalog {
 namespace {
@@ -46,11 +47,6 @@ std::vector<LooseFile> select_loose(sql::Session& session, const Entry& owner, s
 std::optional<LooseFile> loose_file_at(sql::Session& session, const Entry& owner, std::string_view key) {
   std::vector<LooseFile> found = select_loose(session, owner, key, 1);
   return !found.empty() && found.front().key == key ? std::optional(std::move(found.front())) : std::nullopt;
-}
-
-void discard_loose_object(sql::Session& session, std::string_view owner_id, std::string_view path) {
-  session.execute("UPDATE objects SET state = 'deleted', marked_ms = ?3 WHERE owner = ?1 AND path = ?2",
-                  {owner_id, path, now_ms()});
 }
 
 void replace_loose_file(sql::Session& session, const Entry& owner, std::string_view path, std::string_view user_id,
@@ -147,8 +143,13 @@ Object put_loose_file(Catalog& catalog, const ObjectAddress& address, std::strin
     });
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::state_unknown) throw;
-    catalog.store.write([&](sql::Session& session) { discard_loose_object(session, address.owner.id, stored.path); },
-                        storage::Durability::lazy);
+    // Its claim is made old, so that whatever was stored is freed soon.
+    catalog.store.write(
+        [&](sql::Session& session) {
+          session.execute("UPDATE objects SET uploaded_ms = 0 WHERE owner = ?1 AND path = ?2 AND state = 'claimed'",
+                          {address.owner.id, stored.path});
+        },
+        storage::Durability::lazy);
     throw;
   }
 }
@@ -156,7 +157,8 @@ Object put_loose_file(Catalog& catalog, const ObjectAddress& address, std::strin
 void remove_loose_file(sql::Session& session, const LooseFile& file) {
   session.execute("DELETE FROM loose_files WHERE owner = ?1 AND name = ?2 AND path = ?3",
                   {file.owner_id, file.key, file.object.key.path});
-  discard_loose_object(session, file.owner_id, file.object.key.path);
+  session.execute("UPDATE objects SET state = 'deleted', marked_ms = ?3 WHERE owner = ?1 AND path = ?2",
+                  {file.owner_id, file.object.key.path, now_ms()});
 }
 
 void free_removed_loose_files(Catalog& catalog) {
@@ -168,17 +170,16 @@ void free_removed_loose_files(Catalog& catalog) {
       const std::vector<std::string> paths = catalog.store.read([&](sql::Session& session) {
         return session.all(
             "SELECT path FROM objects WHERE owner = ?1 AND state = 'deleted' AND marked_ms < ?2 UNION ALL SELECT path "
-            "FROM objects WHERE owner = ?1 AND state = 'claimed' AND uploaded_ms < ?3 LIMIT ?4",
+            "FROM objects WHERE owner = ?1 AND state = 'claimed' AND uploaded_ms < ?3 UNION ALL SELECT path "
+            "FROM objects WHERE owner = ?1 AND state = 'condemned' LIMIT ?4",
             {owner.id, now_ms() - removed_file_kept_ms, now_ms() - day_ms, loose_rows_per_read}, &sql::Row::text);
       });
       if (paths.empty()) break;
-      catalog.objects.remove_many(owner.folder(), paths);
-      catalog.store.write(
-          [&](sql::Session& session) {
-            for (const std::string& path : paths)
-              session.execute("DELETE FROM objects WHERE owner = ?1 AND path = ?2", {owner.id, path});
-          },
-          storage::Durability::lazy);
+      catalog.store.write([&](sql::Session& session) {
+        for (const std::string& path : paths)
+          session.execute("UPDATE objects SET state = 'condemned' WHERE owner = ?1 AND path = ?2", {owner.id, path});
+      });
+      remove_objects(catalog, owner, paths);
     }
   }
 }

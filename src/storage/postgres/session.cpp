@@ -66,8 +66,8 @@ struct Arguments {
         sizeof(std::int64_t));
   }
   void operator()(std::string_view text) {
-    add(bytes_type, text.empty() ? "" : text.data(), text.size());
-  }  // NOLINT(bugprone-suspicious-stringview-data-usage)
+    add(bytes_type, text.empty() ? "" : text.data(), text.size());  // NOLINT(bugprone-suspicious-stringview-data-usage)
+  }
   void operator()(Blob blob) { (*this)(blob.bytes); }
 
   void add(Oid type, const char* value, std::size_t size) {
@@ -219,14 +219,22 @@ void PostgresSession::execute_script(const std::string& script) {
   check(PQenterPipelineMode(connection_.get()) == 1);
 }
 
-void PostgresSession::each(std::string_view statement, Parameters parameters, const std::function<void(Row&)>& visit) {
+PostgresSession::Result PostgresSession::fetch(std::string_view statement, Parameters parameters) {
   Result result(nullptr, PQclear);
   run([&] {
     send(statement, parameters, {});
     result = drain();
   });
-  for (int number = 0; number < PQntuples(result.get()); ++number) {
-    PostgresRow row(result.get(), number);
+  return result;
+}
+
+void PostgresSession::each(std::string_view statement, Parameters parameters, const std::function<void(Row&)>& visit) {
+  visit_rows(fetch(statement, parameters).get(), visit);
+}
+
+void visit_rows(const pg_result* result, const std::function<void(Row&)>& visit) {
+  for (int number = 0; number < PQntuples(result); ++number) {
+    PostgresRow row(result, number);
     visit(row);
   }
 }

@@ -18,6 +18,8 @@ inline constexpr std::int64_t postgres_patience_ms = 30 * second_ms;
 /// Runs `attempt` until it does not throw `overloaded`, or that time is over.
 void wait_for_postgres(const std::function<void()>& attempt);
 
+void visit_rows(const pg_result* result, const std::function<void(Row&)>& visit);
+
 /// It connects when it is first used, and again after it has lost its connection. Statements travel together until a
 /// result is awaited. All text is `bytea`, so any bytes can be stored, and they sort as in SQLite. A failure that may
 /// pass throws `overloaded`.
@@ -29,6 +31,8 @@ class PostgresSession final : public Session {
     transactions,
   };
 
+  using Result = std::unique_ptr<pg_result, void (*)(pg_result*)>;
+
   PostgresSession(std::string url, Use use) : url_(std::move(url)), use_(use) {}
 
   void execute(std::string_view statement, Parameters parameters = {},
@@ -36,6 +40,8 @@ class PostgresSession final : public Session {
   void settle() override { drain(); }
   void execute_script(const std::string& script) override;
   void each(std::string_view statement, Parameters parameters, const std::function<void(Row&)>& visit) override;
+
+  Result fetch(std::string_view statement, Parameters parameters);
 
   /// From a failure until `reset`, a session for transactions throws it again, so no statement runs outside its own.
   [[nodiscard]] bool has_failed() const { return failure_ != nullptr; }
@@ -47,8 +53,6 @@ class PostgresSession final : public Session {
   std::vector<std::string> take_notifications();
 
  private:
-  using Result = std::unique_ptr<pg_result, void (*)(pg_result*)>;
-
   void connect();
   void send(std::string_view statement, Parameters parameters, std::function<void(std::int64_t)> counted);
   /// Gives the last result.

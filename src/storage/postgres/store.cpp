@@ -16,8 +16,6 @@ namespace {
 
 using Use = sql::PostgresSession::Use;
 
-constexpr std::size_t most_postgres_readers = 16;
-
 /// The number spells "nilas".
 constexpr const char* take_turn = "SELECT pg_advisory_xact_lock(474215113075)";
 /// A server that is paused, or cut off, in the middle of a transaction would keep all the others waiting.
@@ -36,10 +34,7 @@ std::string in_postgres_dialect(std::string script) {
 
 }  // namespace
 
-PostgresStore::PostgresStore(std::string url)
-    : url_(std::move(url)),
-      writer_(url_, Use::transactions),
-      readers_(most_postgres_readers, [this] { return std::make_unique<sql::PostgresSession>(url_, Use::queries); }) {
+PostgresStore::PostgresStore(std::string url) : url_(std::move(url)), writer_(url_, Use::transactions), readers_(url_) {
   try {
     writer_.count("SELECT 1");
   } catch (const Error& error) {

@@ -2,7 +2,7 @@
 
 #include "base/ids.h"
 #include "storage/catalog_store.h"
-#include "storage/postgres/session.h"
+#include "storage/postgres/shared_queries.h"
 
 namespace nilas::storage {
 
@@ -23,7 +23,7 @@ class PostgresStore final : public CatalogStore {
   std::vector<std::string> find_damage() override { return {}; }
 
  private:
-  SessionPool& readers() override { return readers_; }
+  SessionPool::Lease reader() override { return {&readers_, {}}; }
   void run_batch(std::span<Write* const> batch) override;
   void try_batch(std::span<Write* const> batch);
   void begin();
@@ -31,7 +31,7 @@ class PostgresStore final : public CatalogStore {
 
   std::string url_;
   sql::PostgresSession writer_;
-  SessionPool readers_;
+  SharedQueries readers_;
   /// Each batch leaves its mark in a lease of this name, by which an outcome that was not heard can be settled.
   std::string mark_name_ = "batch " + random_uuid();
   std::int64_t batches_ = 0;

@@ -16,6 +16,7 @@ CREATE TABLE loose_files (
   PRIMARY KEY (owner, name)
 ) WITHOUT ROWID;
 CREATE INDEX objects_deleted ON objects (owner, marked_ms) WHERE state = 'deleted';
+CREATE INDEX objects_condemned ON objects (owner) WHERE state = 'condemned';
 
 -- A queue for each table, in order of id.
 CREATE TABLE hive_locks (

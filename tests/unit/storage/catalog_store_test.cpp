@@ -62,6 +62,23 @@ TEST(CatalogStore, AStatementThatFailsUndoesOnlyItsOwnChange) {
   EXPECT_EQ(count_rows(*store, "once"), 20);
 }
 
+TEST(CatalogStore, ReadersWithOneQueryEachSeeTheWritesThatHaveReturned) {
+  const ScratchFolder scratch;
+  const std::unique_ptr<CatalogStore> store = open_tested_store(scratch);
+  std::atomic<int> written = 0;
+  std::vector<std::jthread> readers;
+  for (int reader = 0; reader < 8; ++reader) {
+    readers.emplace_back([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        const int least = written;
+        EXPECT_GE(count_rows(*store, "fresh"), least);
+        EXPECT_EQ(count_rows(*store, "other"), 0);
+      }
+    });
+  }
+  for (; written < 50; ++written) store->write([&](sql::Session& session) { insert(session, 0, written, "fresh"); });
+}
+
 TEST(CatalogStore, AnyBytesAreKeptAndSortAsBytes) {
   const ScratchFolder scratch;
   const std::unique_ptr<CatalogStore> store = open_tested_store(scratch);
