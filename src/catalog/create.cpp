@@ -55,7 +55,8 @@ Entry stage_entry(Catalog& catalog, Entry entry, const std::function<void(sql::S
   Entry stored;
   catalog.store.write([&](sql::Session& session) {
     check_name_is_free(session, entry);
-    if (!store_entry(session, stored = entry))
+    stored = entry;
+    if (!store_entry(session, stored))
       fail(ErrorKind::commit_failed, "Another request is creating {}", entry.name.dotted());
     also(session);
   });

@@ -63,7 +63,8 @@ void claim_location(sql::Session& session, const Entry& entry) {
     other->state = EntryState::condemned;
     invariant(store_entry(session, *other));
   }
-  if ((other = find_overlapping(session, entry.name.bucket, entry.prefix))) {
+  other = find_overlapping(session, entry.name.bucket, entry.prefix);
+  if (other) {
     fail(ErrorKind::already_exists, "{} cannot lie at {}: locations must not overlap, and {} has {}",
          entry.name.dotted(), entry.location(), other->name.dotted(), other->location());
   }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "api/admin/names.h"
+#include "base/limits.h"
 #include "base/version.h"
 #include "catalog/warehouse/versions.h"
 #include "cli/catalog_commands.h"

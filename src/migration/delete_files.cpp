@@ -84,6 +84,7 @@ struct DeleteCopy {
 
     // One with no rows has no output, and is copied as it is.
     std::vector<std::string> outputs;
+    outputs.reserve(request.groups.size());
     for (const protocol::Group& group : request.groups) outputs.push_back(group.deletes.front().stored.key.path);
     std::size_t ended = 0;
     maintenance::run_worker(maintenance::worker_program(), scratch, request, {}, [&](protocol::Event& event) {

@@ -1,6 +1,7 @@
 #include "storage/data_directory.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -57,7 +58,7 @@ File lock(const Folder& folder) {
 }  // namespace
 
 Folder open_installation(const std::string& path) {
-  Folder folder(path);
+  Folder folder(std::filesystem::absolute(path));
   if (!folder.open_file(format_name)) refuse("{} is not a Nilas data directory. Name the server's with --data.", path);
   check_contents(folder);
   return folder;

@@ -91,7 +91,7 @@ def test_every_flag_is_a_variable_too_and_the_flag_wins(tmp_path):
     }
     with serving(tmp_path, "--log-level", "error", env=env) as (endpoint, _):
         assert (endpoint, namespaces(endpoint, key).status_code) == (f"http://127.0.0.1:{port}", 200)
-    assert (tmp_path / "deep/in/here/format").read_text() == "1\n"
+    assert (tmp_path / "deep/in/here/format").read_text() == "2\n"
     usage = subprocess.check_output([NILAS, "serve", "--help"], text=True)
     flags = set(re.findall(r"^ +--([a-z-]+)", usage, re.MULTILINE))
     assert "trash-retention" in flags
@@ -136,7 +136,7 @@ def test_a_folder_that_holds_something_else_is_left_untouched(tmp_path):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize(("version", "saying"), [("2\n", "Upgrade Nilas"), ("", "does not hold a format version")])
+@pytest.mark.parametrize(("version", "saying"), [("99\n", "Upgrade Nilas"), ("", "does not hold a format version")])
 def test_a_newer_or_unreadable_format_is_left_untouched(own_server, version, saying):
     own_server.kill()
     (own_server.data / "format").write_text(version)

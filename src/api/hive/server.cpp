@@ -27,6 +27,7 @@ class Transport final : public TVirtualTransport<Transport> {
     return true;
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): so TVirtualTransport is used.
   std::uint32_t read(std::uint8_t* into, std::uint32_t most) {
     if (unread_.empty() && !fill(deadline_)) return 0;
     const std::size_t count = unread_.copy(reinterpret_cast<char*>(into), most);
@@ -37,6 +38,7 @@ class Transport final : public TVirtualTransport<Transport> {
     return static_cast<std::uint32_t>(count);
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void write(const std::uint8_t* bytes, std::uint32_t count) {
     reply_.append(reinterpret_cast<const char*>(bytes), count);
   }

@@ -65,9 +65,7 @@ struct Arguments {
     add(bigint_type, number ? reinterpret_cast<const char*>(&numbers.emplace_back(std::byteswap(*number))) : nullptr,
         sizeof(std::int64_t));
   }
-  void operator()(std::string_view text) {
-    add(bytes_type, text.empty() ? "" : text.data(), text.size());  // NOLINT(bugprone-suspicious-stringview-data-usage)
-  }
+  void operator()(std::string_view text) { add(bytes_type, text.empty() ? "" : text.data(), text.size()); }
   void operator()(Blob blob) { (*this)(blob.bytes); }
 
   void add(Oid type, const char* value, std::size_t size) {

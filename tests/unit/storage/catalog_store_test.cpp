@@ -49,6 +49,7 @@ TEST(CatalogStore, AStatementThatFailsUndoesOnlyItsOwnChange) {
   const ScratchFolder scratch;
   const std::unique_ptr<CatalogStore> store = open_tested_store(scratch);
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int writer = 0; writer < 4; ++writer) {
     threads.emplace_back([&, writer] {
       for (int turn = 0; turn < 5; ++turn) {
@@ -67,6 +68,7 @@ TEST(CatalogStore, ReadersWithOneQueryEachSeeTheWritesThatHaveReturned) {
   const std::unique_ptr<CatalogStore> store = open_tested_store(scratch);
   std::atomic<int> written = 0;
   std::vector<std::jthread> readers;
+  readers.reserve(8);
   for (int reader = 0; reader < 8; ++reader) {
     readers.emplace_back([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
