@@ -65,14 +65,16 @@ def compare(server: Server, minio: Minio, table: Path) -> None:
 
     def from_minio(file: Path) -> None:
         body = source.get_object(Bucket=minio.bucket, Key=key(file))["Body"].read()
-        target.put_object(Bucket="plain", Key=key(file), Body=body)
+        target.put_object(Bucket="plain", Key=f"{key(file)}.copy", Body=body)
 
     each_file(lambda file: source.put_object(Bucket=minio.bucket, Key=key(file), Body=file.read_bytes()))
     times = [
         median_seconds(lambda: run_import(str(table))),
         median_seconds(copy_on_disk),
         median_seconds(
-            lambda: each_file(lambda file: target.put_object(Bucket="plain", Key=key(file), Body=file.read_bytes()))
+            lambda: each_file(
+                lambda file: target.put_object(Bucket="plain", Key=f"{key(file)}.copy", Body=file.read_bytes())
+            )
         ),
         median_seconds(lambda: run_import(f"s3://{minio.bucket}/{table.name}", "--source-endpoint", minio.endpoint)),
         median_seconds(lambda: each_file(from_minio)),

@@ -159,6 +159,7 @@ def test_it_acts_as_its_user_in_its_bucket_once_both_exist(tmp_path):
             server.cli(*advice.split())
         client.create_database(hive.Database("own"))
         server.cli("namespace", "create", "depot.hidden")
+        server.cli("grant", "remove", "create-namespace", "--on", "depot", "--to", "hive")
         assert client.get_all_databases() == ["own"]
         assert "hive" in [entry["who"] for entry in server.cli_json("audit", "--subject", "depot.own")]
 
