@@ -20,8 +20,9 @@ const Wanted* first_of(const Items& items) {
 /// Clients pause as long as the table says before they start again.
 std::chrono::milliseconds time_to_return(Catalog& catalog, const Entry& table) {
   const MetadataPtr metadata = catalog.metadata.find(table.id);
-  const std::int64_t pause_ms = iceberg::integer_property(metadata ? metadata->table().properties : StringMap(),
-                                                          "commit.retry.min-wait-ms", clients_usual_pause_ms);
+  const std::int64_t pause_ms = metadata ? iceberg::integer_property(metadata->table().properties,
+                                                                     "commit.retry.min-wait-ms", clients_usual_pause_ms)
+                                         : clients_usual_pause_ms;
   return time_to_prepare + std::chrono::milliseconds(std::clamp<std::int64_t>(pause_ms, 0, second_ms));
 }
 

@@ -25,16 +25,6 @@ Files::Opened opened(Source source) {
   return {std::make_unique<storage::ReaderOf<Source>>(std::move(source)), size};
 }
 
-remote::S3Address s3_address(std::string_view uri) {
-  const std::optional<catalog::Location> place = catalog::parse_location(uri);
-  if (!place)
-    refuse(
-        "Cannot read {}: only files on this machine or on an S3 service can be. Copy the table's folder here, and "
-        "import that.",
-        uri);
-  return {std::string(place->bucket), std::string(place->key)};
-}
-
 /// Others may read what is exported, as far as the user's umask says.
 void write_local(const std::filesystem::path& path, const remote::Stream& stream) {
   std::filesystem::create_directories(path.parent_path());
@@ -105,6 +95,23 @@ std::string Files::where(const std::string& uri) const {
   const std::string path = local_path(uri).value_or(uri);
   const std::string from = local_path(moved_->first).value_or(moved_->first) + '/';
   return path.starts_with(from) ? moved_->second + path.substr(from.size() - 1) : uri;
+}
+
+remote::S3Address Files::s3_address(std::string_view uri) const {
+  const std::optional<catalog::Location> place = catalog::parse_location(uri);
+  if (!place)
+    refuse(
+        "Cannot read {}: only files on this machine or on an S3 service can be. Copy the table's folder here, and "
+        "import that.",
+        uri);
+  const remote::S3Settings& service = s3_.settings();
+  if (service.endpoint.empty() && (service.key.id.empty() || !uri.starts_with("s3"))) {
+    refuse(
+        "Say which service has {}, with --source-endpoint. Without that, only s3:// files are read, from Amazon, and "
+        "with a key in NILAS_SOURCE_ACCESS_KEY_ID and NILAS_SOURCE_SECRET_ACCESS_KEY.",
+        uri);
+  }
+  return {std::string(place->bucket), std::string(place->key)};
 }
 
 Files::Opened Files::open(const std::string& uri, std::int64_t offset) {

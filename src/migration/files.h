@@ -35,6 +35,7 @@ class Files {
   void with_retries(const std::function<void()>& attempt) const { s3_.with_retries(attempt); }
 
  private:
+  [[nodiscard]] remote::S3Address s3_address(std::string_view uri) const;
   [[nodiscard]] std::string where(const std::string& uri) const;
 
   remote::S3Client s3_;

@@ -45,6 +45,14 @@ def test_an_empty_server_leads_to_its_first_table(own_server, owner):
     expect(owner.card("Get your first table in")).to_have_count(0)
 
 
+def test_creating_a_warehouse_bucket(own_server, owner):
+    owner.press("Create bucket")
+    owner.dialog.get_by_label("Warehouse bucket").check()
+    owner.confirm("Create", Name="depot")
+    expect(owner.main.get_by_role("button", name="Create namespace")).to_be_visible()
+    assert [bucket["kind"] for bucket in own_server.cli_json("bucket", "list")] == ["warehouse", "table"]
+
+
 def test_creating_dropping_and_restoring(own_server, owner):
     owner.press("Create bucket")
     owner.confirm("Create", Name="No Good")

@@ -61,7 +61,7 @@ def test_a_bad_file_is_named_and_the_import_resumes_once_it_is_mended(server, na
     assert pyiceberg_catalog(server).load_table(f"{namespace}.t").scan().to_arrow().num_rows == 89_999
 
 
-def test_what_is_refused(server, catalog, namespace, source, tmp_path):
+def test_what_is_refused(server, catalog, namespace, source, tmp_path, monkeypatch):
     def refusal(*arguments, **options):
         result = server.cli("table", *map(str, arguments), check=False, **options)
         assert result.returncode == 1
@@ -74,6 +74,9 @@ def test_what_is_refused(server, catalog, namespace, source, tmp_path):
     assert "create-table" in refusal("import", source, free, credentials=reader.key)
     assert "no Iceberg table" in refusal("import", tmp_path, free)
     assert "only files on this machine or on an S3" in refusal("import", "hdfs://cluster/t", free)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("https_proxy", server.endpoint)  # Whatever happens, nothing leaves this machine.
+    assert "--source-endpoint" in refusal("import", "oss://old/t", free)
     assert "Bucket does not exist" in refusal("import", source, "nowhere.db.t")
     server.cli("table", "import", str(source), free)
     assert "imported before" in refusal("import", source, free)

@@ -4,7 +4,7 @@ import { spell } from "../format";
 import { go, hrefOf } from "../route";
 import { call, catalogPath, path } from "../server/call";
 import type { Kind, Resource } from "../server/types";
-import { Action, Field, Input, Select, type Answers } from "../ui/forms";
+import { Action, Choice, Field, Input, Select, type Answers } from "../ui/forms";
 
 const types = [
   "string",
@@ -45,7 +45,7 @@ function Create({
       look={isMain ? "primary" : undefined}
       title={`A new ${kind}`}
       verb="Create"
-      wide={Boolean(children)}
+      wide={kind === "table" || kind === "view"}
       submit={submit}
     >
       <Input
@@ -139,7 +139,19 @@ function partitionSpecOf(answers: Answers): object {
 }
 
 export const CreateBucket = (): ReactNode => (
-  <Create kind="bucket" within={[]} create={(name) => call("PUT", "/buckets", { body: { name } })} />
+  <Create
+    kind="bucket"
+    within={[]}
+    create={(name, answers) =>
+      call("PUT", "/buckets", { body: { name, kind: answers.has("warehouse") ? "warehouse" : "table" } })
+    }
+  >
+    <Choice
+      name="warehouse"
+      label="Warehouse bucket"
+      hint="For the Hive and FileSystem catalogs, whose clients choose paths."
+    />
+  </Create>
 );
 
 /** A button for each thing that the user may create there. */
