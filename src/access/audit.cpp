@@ -37,7 +37,7 @@ void append_audit(sql::Session& session, const AuditEntry& entry) {
 std::vector<AuditEntry> read_audit(sql::Session& session, const AuditQuery& query) {
   return session.all(
       "SELECT id, time_ms, refused, who, access_key, address, action, subject, detail FROM audit "
-      "WHERE id < ?1 AND time_ms >= ?2 AND refused + 0 >= ?3 AND (?4 = '' OR who = ?4) "
+      "WHERE id < ?1 AND time_ms >= ?2 AND refused + 0 >= ?3 AND (who = ?4 OR ?4 = '') "
       "AND substr(subject, 1, length(?5)) = ?5 ORDER BY id DESC LIMIT ?6",
       {query.before_id, query.since_ms, std::int64_t{query.refused_only}, query.who, query.subject, query.limit},
       [](sql::Row& row) {

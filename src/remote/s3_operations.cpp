@@ -35,6 +35,15 @@ std::int64_t time_of(std::string text) {
   return parse_compact_time(text.substr(0, to_the_second) + 'Z').value_or(now_ms()) + second_ms;
 }
 
+/// A service that has real folders, as SeaweedFS does, lists one that has been emptied.
+bool is_empty_folder(S3Client& client, const S3Address& folder) {
+  const pugi::xml_document document = ask_xml(
+      client, {.address = {folder.bucket},
+               .query = {{"list-type", "2"}, {"encoding-type", "url"}, {"max-keys", "1"}, {"prefix", folder.key}}});
+  const pugi::xml_node page = document.document_element();
+  return !page.child("Contents") && !page.child("IsTruncated").text().as_bool();
+}
+
 }  // namespace
 
 std::optional<Reply> head_object(S3Client& client, const S3Address& address) {
@@ -72,7 +81,8 @@ std::vector<std::string> names_in(S3Client& client, const S3Address& folder) {
   std::vector<std::string> names;
   list_objects(client, folder, "/", [&](const S3Listed& item) {
     const std::string name = item.key.substr(folder.key.size());
-    if (!name.empty()) names.push_back(name.substr(0, name.find('/')));
+    if (name.empty() || (name.ends_with('/') && is_empty_folder(client, {folder.bucket, item.key}))) return;
+    names.push_back(name.substr(0, name.find('/')));
   });
   return names;
 }
