@@ -113,7 +113,7 @@ def depot(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
 @pytest.fixture(scope="session")
 def spark_on_depot(depot: Server, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Spark]:
     """Spark 3.5 with that bucket as the catalogs `by_hive`, `by_path` and `by_rest`, and `lake` as itself."""
-    printed = depot.cli_json("connect", "spark", "--catalog", "hive")
+    printed = depot.cli_json("connect", "spark", "--catalog", "hive", "--bucket", "depot")
     catalogs = {
         "by_hive": {
             "catalog-impl": "org.apache.iceberg.hive.HiveCatalog",
