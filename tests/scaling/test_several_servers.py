@@ -87,6 +87,24 @@ def test_an_upload_goes_on_at_any_server(start, minio, installation, part_bytes)
     ]
 
 
+def test_an_upload_is_completed_while_its_requests_are_repeated_at_other_servers(start):
+    servers = [start() for _ in range(3)]
+    clients, table = [s3_client(each) for each in servers], Catalog(servers[0]).create_table("default", "t")
+    with ThreadPoolExecutor(3) as pool:
+        for number in range(60):
+            place = {"Bucket": "lake", "Key": table.key(f"data/{number}")}
+            upload = place | {"UploadId": clients[0].create_multipart_upload(**place)["UploadId"]}
+            part = upload | {"PartNumber": 1, "Body": b"ice" * number}
+            listed = {"Parts": [{"PartNumber": 1, "ETag": clients[0].upload_part(**part)["ETag"]}]}
+            late_part = pool.submit(clients[0].upload_part, **part)
+            ends = [
+                pool.submit(each.complete_multipart_upload, **upload, MultipartUpload=listed) for each in clients[1:]
+            ]
+            assert ends[0].result()["ETag"] == ends[1].result()["ETag"]
+            assert late_part.exception() is None or "NoSuchUpload" in str(late_part.exception())
+            assert clients[0].get_object(**place)["Body"].read() == part["Body"]
+
+
 def test_a_request_with_an_idempotency_key_takes_effect_once(start):
     catalogs = [Catalog(start()) for _ in range(2)]
     with ThreadPoolExecutor() as pool:

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <future>
 
 #include "api/s3/checksums.h"
@@ -111,9 +112,8 @@ XmlReply complete_version(ObjectCall& call, const Completion& completion) {
   return completed(completion, catalog::multipart_etag(completion.listed));
 }
 
-XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
+XmlReply complete_once(catalog::Catalog& catalog, const Completion& completion) {
   const catalog::ObjectAddress& address = completion.address;
-  const catalog::NamedLock held = catalog::hold_upload(catalog, completion.upload_id);
   std::optional<catalog::Object> object;
   if (std::optional<catalog::Upload> upload = catalog::find_upload(catalog, address, completion.upload_id)) {
     storage::StagedContent staged = join_and_verify(catalog, completion, *upload);
@@ -126,6 +126,21 @@ XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
     if (!object || object->content.etag != catalog::multipart_etag(completion.listed)) catalog::fail_no_such_upload();
   }
   return completed(completion, object->content.etag);
+}
+
+/// A client's earlier try may be at work on another server, and replace a part or end the upload meanwhile.
+XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
+  const catalog::NamedLock held = catalog::hold_upload(catalog, completion.upload_id);
+  if (!catalog.store.is_shared()) return complete_once(catalog, completion);
+  const auto parts = [&] { return catalog::list_parts(catalog, completion.upload_id); };
+  while (true) {
+    const std::vector<catalog::Part> before = parts();
+    try {
+      return complete_once(catalog, completion);
+    } catch (const Error&) {
+      if (std::ranges::equal(before, parts(), {}, &catalog::Part::file, &catalog::Part::file)) throw;
+    }
+  }
 }
 
 /// As S3 does for a long one: 200 at once, white space while it works, then the result or the error.
