@@ -188,7 +188,8 @@ def test_an_upload_that_a_crash_cuts_off_leaves_no_file(own_files):
     with Connection(own_files.server) as connection:
         begin_upload(own_files, connection, framed=False)
         own_files.server.restart(kill=True)
-    assert (own_files.exists("data/a"), own_files.on_disk(), own_files.in_transit()) == (False, set(), set())
+    assert (own_files.exists("data/a"), own_files.on_disk()) == (False, set())
+    wait_until(lambda: not own_files.in_transit())  # The server writes records of its own as it starts.
     own_files.put("data/a", b"other bytes")
 
 

@@ -77,7 +77,10 @@ http::Response get_config(Call& call) {
   overrides["io-impl"] = "org.apache.iceberg.aws.s3.S3FileIO";
   json::array endpoints;
   for (const Route& route : spec_routes()) endpoints.emplace_back(fmt::format("{} {}", route.method, route.path));
-  return json_response({{"defaults", json::object()},
+  json::object defaults;
+  // PyArrow gives up after three tries of three seconds, which is sooner than a stalled S3 service is waited for.
+  if (call.catalog.objects.is_remote()) defaults["s3.request-timeout"] = "60";
+  return json_response({{"defaults", std::move(defaults)},
                         {"overrides", std::move(overrides)},
                         {"endpoints", std::move(endpoints)},
                         {"idempotency-key-lifetime", fmt::format("PT{}H", catalog::receipt_lifetime_ms / hour_ms)}});
