@@ -72,13 +72,16 @@ storage::StagedContent join_and_verify(catalog::Catalog& catalog, const Completi
       hashers.try_emplace(header, algorithm_of(header));
     }
   }
-  const auto hash_all = [&](std::string_view bytes) {
-    for (auto& [header, hasher] : hashers) hasher.update(bytes);
-    if (observe) observe(bytes);
-  };
+  // Left empty when nobody needs the bytes, so that the store may join the parts by itself.
+  std::function<void(std::string_view)> hash_all;
+  if (observe || !hashers.empty()) {
+    hash_all = [&](std::string_view bytes) {
+      for (auto& [header, hasher] : hashers) hasher.update(bytes);
+      if (observe) observe(bytes);
+    };
+  }
   storage::StagedContent staged =
-      catalog::join_parts(catalog, upload, parts, catalog::multipart_etag(completion.listed),
-                          hashers.empty() && !observe ? observe : hash_all);
+      catalog::join_parts(catalog, upload, parts, catalog::multipart_etag(completion.listed), hash_all);
   for (auto& [header, hasher] : hashers) {
     check_checksum(header, completion.checksums.at(header), to_base64(hasher.finish()));
     upload.headers[header] = completion.checksums.at(header);

@@ -29,7 +29,7 @@ class Survey {
       return session.all(
           "SELECT failures, last_run FROM maintenance_jobs WHERE last_run <> '' AND "
           "(failures > 0 OR (job <> 'sweep' AND last_run NOT LIKE '%\"notes\":[]%')) ORDER BY failures DESC",
-          {}, [](sql::Row& row) { return std::pair{row.integer(), parse_run(row.text())}; });
+          {}, [](sql::Row& row) { return std::pair{row.integer(), read_run(row)}; });
     });
     for (const auto& [failures, run] : jobs) {
       const std::optional<catalog::Entry> table = shown_table(run.table_id);
