@@ -45,8 +45,6 @@ struct Catalog {
   iceberg::ScanCache scans;
   /// What the tables that clients have deleted files of need, by metadata path: sorted hashes of paths.
   LruCache<std::vector<std::size_t>> needed_files{limits::delete_cache_bytes};
-  /// A mark for each client that is replacing a table's version hint.
-  LruCache<std::monostate> hint_writers{limits::connections};
   Keyed<CommitLane> lanes;
   /// By the id of an entry, upload or request.
   Keyed<std::mutex> locks;

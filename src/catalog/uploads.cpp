@@ -18,6 +18,10 @@ storage::ObjectKey part_key(std::string file) {
   return {parts_folder, std::move(file)};
 }
 
+NamedLock hold_upload(Catalog& catalog, std::string_view id) {
+  return {catalog, "upload " + std::string(id)};
+}
+
 std::vector<std::string> delete_upload_rows(sql::Session& session, std::string_view id) {
   session.execute("DELETE FROM uploads WHERE id = ?1", {id});
   return session.all("DELETE FROM parts WHERE upload = ?1 RETURNING file", {id}, &sql::Row::text);
@@ -76,8 +80,18 @@ void fail_no_such_upload() {
   fail(ErrorKind::no_such_upload, "There is no such upload of this key: it may have been completed or aborted");
 }
 
-NamedLock hold_upload(Catalog& catalog, std::string_view id) {
-  return {catalog, "upload " + std::string(id)};
+void with_parts(Catalog& catalog, std::string_view id, const std::function<void()>& use) {
+  const NamedLock held = hold_upload(catalog, id);
+  const auto parts = [&] { return catalog.store.is_shared() ? list_parts(catalog, id) : std::vector<Part>(); };
+  while (true) {
+    const std::vector<Part> before = parts();
+    try {
+      use();
+      return;
+    } catch (const Error&) {
+      if (std::ranges::equal(before, parts(), {}, &Part::file, &Part::file)) throw;
+    }
+  }
 }
 
 storage::ObjectKey new_part_key() {

@@ -31,8 +31,9 @@ struct ListedPart {
 Upload create_upload(Catalog& catalog, const ObjectAddress& address, const StringMap& headers);
 std::optional<Upload> find_upload(Catalog& catalog, const ObjectAddress& address, std::string_view id);
 [[noreturn]] void fail_no_such_upload();
-/// While it is held, this process neither replaces a part of the upload nor aborts it.
-NamedLock hold_upload(Catalog& catalog, std::string_view id);
+/// Runs `use` while this server neither replaces a part of the upload nor ends it. A client's earlier try may do either
+/// on another server; if `use` fails meanwhile, it runs again.
+void with_parts(Catalog& catalog, std::string_view id, const std::function<void()>& use);
 
 storage::ObjectKey new_part_key();
 /// Replaces a part of the same number.

@@ -14,7 +14,11 @@ from harness.back_ends import new_installation
 from harness.clients import s3_client
 from harness.rest import Catalog
 from harness.server import Server, wait_until
+from harness.warehouse import WAREHOUSE
 from scaling.rows import NAME, append, ids_at
+from warehouse.folders import Keys, first_metadata, text, version
+
+FOLDER = "warehouse/db/t"
 
 
 def setting(name, value="x"):
@@ -87,22 +91,38 @@ def test_an_upload_goes_on_at_any_server(start, minio, installation, part_bytes)
     ]
 
 
+def upload_with_repeats(clients, place, body):
+    """The part comes again at the first server while the two others complete the upload."""
+    upload = place | {"UploadId": clients[0].create_multipart_upload(**place)["UploadId"]}
+    part = upload | {"PartNumber": 1, "Body": body}
+    listed = {"Parts": [{"PartNumber": 1, "ETag": clients[0].upload_part(**part)["ETag"]}]}
+    with ThreadPoolExecutor(3) as pool:
+        late_part = pool.submit(clients[0].upload_part, **part)
+        ends = [pool.submit(each.complete_multipart_upload, **upload, MultipartUpload=listed) for each in clients[1:]]
+    assert ends[0].result()["ETag"] == ends[1].result()["ETag"]
+    assert late_part.exception() is None or "NoSuchUpload" in str(late_part.exception())
+    assert clients[0].get_object(**place)["Body"].read() == body
+
+
 def test_an_upload_is_completed_while_its_requests_are_repeated_at_other_servers(start):
     servers = [start() for _ in range(3)]
     clients, table = [s3_client(each) for each in servers], Catalog(servers[0]).create_table("default", "t")
-    with ThreadPoolExecutor(3) as pool:
-        for number in range(60):
-            place = {"Bucket": "lake", "Key": table.key(f"data/{number}")}
-            upload = place | {"UploadId": clients[0].create_multipart_upload(**place)["UploadId"]}
-            part = upload | {"PartNumber": 1, "Body": b"ice" * number}
-            listed = {"Parts": [{"PartNumber": 1, "ETag": clients[0].upload_part(**part)["ETag"]}]}
-            late_part = pool.submit(clients[0].upload_part, **part)
-            ends = [
-                pool.submit(each.complete_multipart_upload, **upload, MultipartUpload=listed) for each in clients[1:]
-            ]
-            assert ends[0].result()["ETag"] == ends[1].result()["ETag"]
-            assert late_part.exception() is None or "NoSuchUpload" in str(late_part.exception())
-            assert clients[0].get_object(**place)["Body"].read() == part["Body"]
+    servers[0].cli("bucket", "create", WAREHOUSE, "--kind", "warehouse")
+    metadata = first_metadata(FOLDER)
+    for number in range(60):
+        upload_with_repeats(clients, {"Bucket": "lake", "Key": table.key(f"data/{number}")}, b"ice" * number)
+        commit = {"Bucket": WAREHOUSE, "Key": version(FOLDER, number + 1)}
+        upload_with_repeats(clients, commit, text(metadata, number=str(number)))
+
+
+def test_a_version_hint_is_replaced_through_any_servers(start):
+    servers = [start(), start()]
+    servers[0].cli("bucket", "create", WAREHOUSE, "--kind", "warehouse")
+    a, b = (Keys(s3_client(each)) for each in servers)
+    a.put(version(FOLDER, 1), text(first_metadata(FOLDER)))
+    hint = f"{FOLDER}/metadata/version-hint.text"
+    a.delete(hint)
+    assert [b.has(hint), a.has(hint), b.get(hint)] == [False, True, b"1"]
 
 
 def test_a_request_with_an_idempotency_key_takes_effect_once(start):

@@ -1,4 +1,4 @@
-#include <algorithm>
+
 #include <future>
 
 #include "api/s3/checksums.h"
@@ -101,49 +101,37 @@ XmlReply completed(const Completion& completion, std::string_view etag) {
 }
 
 XmlReply complete_version(ObjectCall& call, const Completion& completion) {
-  const catalog::NamedLock held = catalog::hold_upload(call.catalog(), completion.upload_id);
-  std::optional<catalog::Upload> upload =
-      catalog::find_upload(call.catalog(), completion.address, completion.upload_id);
-  if (!upload) catalog::fail_no_such_upload();
   std::string bytes;
-  join_and_verify(call.catalog(), completion, *upload, [&](std::string_view piece) {
-    if (bytes.append(piece).size() > limits::metadata_bytes)
-      fail(ErrorKind::too_large, "A table's metadata can have {} bytes at most", limits::metadata_bytes);
+  catalog::with_parts(call.catalog(), completion.upload_id, [&] {
+    std::optional<catalog::Upload> upload = catalog::find_upload(call.catalog(), completion.address, completion.upload_id);
+    if (!upload) catalog::fail_no_such_upload();
+    bytes.clear();
+    join_and_verify(call.catalog(), completion, *upload, [&](std::string_view piece) {
+      if (bytes.append(piece).size() > limits::metadata_bytes)
+        fail(ErrorKind::too_large, "A table's metadata can have {} bytes at most", limits::metadata_bytes);
+    });
   });
   // The upload stays until it lapses, so that a repeat of this request finds it.
   commit_version(call, std::move(bytes));
   return completed(completion, catalog::multipart_etag(completion.listed));
 }
 
-XmlReply complete_once(catalog::Catalog& catalog, const Completion& completion) {
+XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
   const catalog::ObjectAddress& address = completion.address;
   std::optional<catalog::Object> object;
-  if (std::optional<catalog::Upload> upload = catalog::find_upload(catalog, address, completion.upload_id)) {
-    storage::StagedContent staged = join_and_verify(catalog, completion, *upload);
-    object = catalog::complete_upload(catalog, {&completion.caller}, *upload, std::move(staged), completion.condition);
-  } else {
+  catalog::with_parts(catalog, completion.upload_id, [&] {
+    if (std::optional<catalog::Upload> upload = catalog::find_upload(catalog, address, completion.upload_id)) {
+      storage::StagedContent staged = join_and_verify(catalog, completion, *upload);
+      object = catalog::complete_upload(catalog, {&completion.caller}, *upload, std::move(staged), completion.condition);
+      return;
+    }
     // A client whose reply was lost asks again.
     object = catalog::find_shown(catalog, completion.caller, address).transform([](catalog::ShownObject&& shown) {
       return std::move(shown.object);
     });
     if (!object || object->content.etag != catalog::multipart_etag(completion.listed)) catalog::fail_no_such_upload();
-  }
+  });
   return completed(completion, object->content.etag);
-}
-
-/// A client's earlier try may be at work on another server, and replace a part or end the upload meanwhile.
-XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
-  const catalog::NamedLock held = catalog::hold_upload(catalog, completion.upload_id);
-  if (!catalog.store.is_shared()) return complete_once(catalog, completion);
-  const auto parts = [&] { return catalog::list_parts(catalog, completion.upload_id); };
-  while (true) {
-    const std::vector<catalog::Part> before = parts();
-    try {
-      return complete_once(catalog, completion);
-    } catch (const Error&) {
-      if (std::ranges::equal(before, parts(), {}, &catalog::Part::file, &catalog::Part::file)) throw;
-    }
-  }
 }
 
 /// As S3 does for a long one: 200 at once, white space while it works, then the result or the error.

@@ -24,7 +24,7 @@ class Deletes {
     }
     in_warehouse_.add(address);
     if (address.path == catalog::version_hint_path)
-      call_.catalog().hint_writers.put(call_.hint_writer(address.owner), std::make_shared<std::monostate>());
+      catalog::note_hint_deleted(call_.catalog(), address.owner, call_.exchange.client());
   }
 
   void apply() {

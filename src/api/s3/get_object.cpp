@@ -52,14 +52,9 @@ void attach_body(const ObjectCall& call, storage::ObjectKey key, storage::Conten
   };
 }
 
-/// A FileSystem catalog deletes the version hint, checks that it is gone, and moves a new one there. Only that one look
-/// misses it; otherwise the client would log a failure and leave its file behind.
 bool is_hint_writers_look(const ObjectCall& call, const catalog::ObjectAddress& address) {
-  if (address.path != catalog::version_hint_path || call.request().method != "HEAD") return false;
-  const std::string writer = call.hint_writer(address.owner);
-  if (!call.catalog().hint_writers.find(writer)) return false;
-  call.catalog().hint_writers.erase(writer);
-  return true;
+  return address.path == catalog::version_hint_path && call.request().method == "HEAD" &&
+         catalog::take_hint_deletion(call.catalog(), address.owner, call.exchange.client());
 }
 
 }  // namespace

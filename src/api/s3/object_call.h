@@ -32,9 +32,7 @@ struct ObjectCall {
                                                              access::Privilege privilege) const;
   /// Where the request's key lies. Throws `forbidden` unless the caller may write there.
   [[nodiscard]] catalog::ObjectAddress writable_address() const;
-  /// Tells this client from others that use the table.
-  [[nodiscard]] std::string hint_writer(const catalog::Entry& table) const { return table.id + exchange.client(); }
-};
+  };
 
 /// Throws `invalid` for a key that S3 would not take.
 void check_key(std::string_view key);

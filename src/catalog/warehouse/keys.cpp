@@ -14,6 +14,11 @@ namespace {
 using access::Privilege;
 
 constexpr std::int64_t purge_ms = hour_ms;
+constexpr std::int64_t hint_deletion_ms = minute_ms;
+
+std::string hint_lease(const Entry& table, std::string_view client) {
+  return "hint " + table.id + ' ' + std::string(client);
+}
 
 ShownObject made_up(std::string bytes, std::int64_t created_ms) {
   storage::ContentHasher hasher;
@@ -112,6 +117,17 @@ std::optional<ShownObject> version_hint(const Entry& table) {
   return stored_version(table.metadata_path).transform([&](std::int64_t version) {
     return made_up(std::to_string(version), table.updated_ms);
   });
+}
+
+void note_hint_deleted(Catalog& catalog, const Entry& table, std::string_view client) {
+  catalog.store.write([&](sql::Session& session) { storage::put_lease(session, hint_lease(table, client), "", hint_deletion_ms); }, storage::Durability::lazy);
+}
+
+bool take_hint_deletion(Catalog& catalog, const Entry& table, std::string_view client) {
+  const std::string lease = hint_lease(table, client);
+  if (!catalog.store.read([&](sql::Session& session) { return storage::lease_holder(session, lease); })) return false;
+  catalog.store.write([&](sql::Session& session) { storage::put_lease(session, lease, "", 0); }, storage::Durability::lazy);
+  return true;
 }
 
 std::optional<ShownObject> find_shown(Catalog& catalog, const access::Caller& caller, const ObjectAddress& address) {

@@ -19,6 +19,11 @@ ShownObject folder_marker(std::int64_t created_ms);
 /// Nothing while the entry has no version.
 std::optional<ShownObject> version_hint(const Entry& table);
 
+/// A FileSystem catalog deletes the version hint, checks that it is gone, and moves a new one there. That one look of
+/// that client must miss it, on any server; otherwise the client would log a failure and leave its file behind.
+void note_hint_deleted(Catalog& catalog, const Entry& table, std::string_view client);
+bool take_hint_deletion(Catalog& catalog, const Entry& table, std::string_view client);
+
 /// Works for the addresses of table buckets too.
 std::optional<ShownObject> find_shown(Catalog& catalog, const access::Caller& caller, const ObjectAddress& address);
 
