@@ -160,10 +160,10 @@ std::vector<Part> choose_parts(Catalog& catalog, const Upload& upload, std::span
 
 storage::StagedContent join_parts(Catalog& catalog, const Upload& upload, std::span<const Part> parts, std::string etag,
                                   const std::function<void(std::string_view)>& observe) {
-  std::vector<storage::ObjectKey> keys;
+  std::vector<storage::SizedKey> keys;
   std::vector<storage::Content> contents;
   for (const Part& part : parts) {
-    keys.push_back(part_key(part.file));
+    keys.push_back({part_key(part.file), part.content.size});
     contents.push_back(part.content);
   }
   if (std::optional<storage::Content> whole = observe ? std::nullopt : storage::join_contents(contents, etag)) {

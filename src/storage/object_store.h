@@ -16,6 +16,11 @@ struct ObjectKey {
   std::string path;
 };
 
+struct SizedKey {
+  ObjectKey key;
+  std::int64_t size = 0;
+};
+
 struct ListedObject {
   std::string path;
   std::int64_t size = 0;
@@ -71,7 +76,7 @@ class ObjectStore {
   virtual std::unique_ptr<StagedObject> stage_copy(const ObjectKey& source) = 0;
   /// Stages objects one after another, if the store can do that without reading them; else null. Each but the last has
   /// `limits::min_part_bytes` at least.
-  virtual std::unique_ptr<StagedObject> stage_join(std::span<const ObjectKey> /*sources*/) { return nullptr; }
+  virtual std::unique_ptr<StagedObject> stage_join(std::span<const SizedKey> /*sources*/) { return nullptr; }
   /// Null when absent.
   virtual std::unique_ptr<ObjectReader> open(const ObjectKey& key) = 0;
   /// The same, for a reader that means to read just these bytes.

@@ -24,30 +24,25 @@ constexpr std::chrono::seconds wait_for_memory{20};
 /// Each holds two parts in memory.
 std::counting_semaphore<most_large_uploads> large_uploads{most_large_uploads};
 
-void assemble(remote::S3Client& client, const S3Place& place, std::span<const ObjectKey> sources,
+void assemble(remote::S3Client& client, const S3Place& place, std::span<const SizedKey> sources,
               const ObjectKey& key) {
   struct Piece {
     remote::S3Address source;
     std::int64_t offset;
     std::int64_t length;
   };
-  std::vector<std::int64_t> sizes(sources.size());
-  for_each_parallel(sources.size(), copies_at_once, [&](std::size_t i) {
-    sizes[i] = remote::size_of(client, place.address_of(sources[i])).value_or(-1);
-    if (sizes[i] < 0) fail(ErrorKind::corrupt, "{}/{} is missing from storage", sources[i].folder, sources[i].path);
-  });
   std::vector<Piece> pieces;
   std::int64_t total = 0;
-  for (std::size_t i = 0; i < sources.size(); total += sizes[i++]) {
-    for (std::int64_t offset = 0; offset < sizes[i]; offset += pieces.back().length) {
-      pieces.push_back({place.address_of(sources[i]), offset,
-                        sizes[i] - offset < 2 * copied_part_bytes ? sizes[i] - offset : copied_part_bytes});
+  for (const auto& [source, size] : sources) {
+    for (std::int64_t offset = 0; offset < size; offset += pieces.back().length) {
+      pieces.push_back({place.address_of(source), offset, size - offset < 2 * copied_part_bytes ? size - offset : copied_part_bytes});
     }
+    total += size;
   }
   Headers headers = place.headers_for(key);
   if (pieces.size() <= 1) {
     headers.append_range(
-        Headers{remote::copy_source(place.address_of(sources.front())), {"x-amz-metadata-directive", "REPLACE"}});
+        Headers{remote::copy_source(place.address_of(sources.front().key)), {"x-amz-metadata-directive", "REPLACE"}});
     client.ask({"PUT", place.address_of(key), {}, headers});
     return;
   }
@@ -61,16 +56,24 @@ void assemble(remote::S3Client& client, const S3Place& place, std::span<const Ob
 
 class Joined final : public StagedObject {
  public:
-  Joined(remote::S3Client& client, const S3Place& place, std::span<const ObjectKey> sources)
+  Joined(remote::S3Client& client, const S3Place& place, std::span<const SizedKey> sources)
       : client_(client), place_(place), sources_(sources.begin(), sources.end()) {}
 
   void append(std::string_view /*bytes*/) override { invariant(false); }
-  void publish(const ObjectKey& key) override { assemble(client_, place_, sources_, key); }
+  
+  void publish(const ObjectKey& key) override {
+    try {
+      assemble(client_, place_, sources_, key);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::no_such_object) throw;
+      fail(ErrorKind::corrupt, "What was to be copied to {}/{} is missing from storage", key.folder, key.path);
+    }
+  }
 
  private:
   remote::S3Client& client_;
   const S3Place& place_;
-  std::vector<ObjectKey> sources_;
+  std::vector<SizedKey> sources_;
 };
 
 class Streamed final : public StagedObject {
@@ -105,7 +108,8 @@ class Streamed final : public StagedObject {
     etags_.push_back(sent_.get());
     upload_->complete(etags_, size_);
     if (is_there) return;
-    assemble(client_, place_, {&target_, 1}, key);
+    const SizedKey staged{target_, size_};
+assemble(client_, place_, {&staged, 1}, key);
     client_.send({"DELETE", place_.address_of(target_)});
   }
 
@@ -148,7 +152,7 @@ std::unique_ptr<StagedObject> stage_on_s3(remote::S3Client& client, const S3Plac
 }
 
 std::unique_ptr<StagedObject> join_on_s3(remote::S3Client& client, const S3Place& place,
-                                         std::span<const ObjectKey> sources) {
+                                         std::span<const SizedKey> sources) {
   return std::make_unique<Joined>(client, place, sources);
 }
 

@@ -12,6 +12,6 @@ inline constexpr const char* s3_staging_folder = ".staging";
 std::unique_ptr<StagedObject> stage_on_s3(remote::S3Client& client, const S3Place& place);
 /// The service copies the sources when the object is published.
 std::unique_ptr<StagedObject> join_on_s3(remote::S3Client& client, const S3Place& place,
-                                         std::span<const ObjectKey> sources);
+                                         std::span<const SizedKey> sources);
 
 }  // namespace nilas::storage

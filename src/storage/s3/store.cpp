@@ -10,7 +10,13 @@ std::unique_ptr<StagedObject> S3ObjectStore::stage() {
   return stage_on_s3(client_, place_);
 }
 
-std::unique_ptr<StagedObject> S3ObjectStore::stage_join(std::span<const ObjectKey> sources) {
+std::unique_ptr<StagedObject> S3ObjectStore::stage_copy(const ObjectKey& source) {
+  // One that is missing fails when it is copied.
+  const SizedKey sized{source, remote::size_of(client_, place_.address_of(source)).value_or(0)};
+  return stage_join({&sized, 1});
+}
+
+std::unique_ptr<StagedObject> S3ObjectStore::stage_join(std::span<const SizedKey> sources) {
   return join_on_s3(client_, place_, sources);
 }
 

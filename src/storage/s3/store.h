@@ -10,8 +10,8 @@ class S3ObjectStore final : public ObjectStore {
   explicit S3ObjectStore(S3Place place) : place_(std::move(place)), client_(place_.service) {}
 
   std::unique_ptr<StagedObject> stage() override;
-  std::unique_ptr<StagedObject> stage_copy(const ObjectKey& source) override { return stage_join({&source, 1}); }
-  std::unique_ptr<StagedObject> stage_join(std::span<const ObjectKey> sources) override;
+  std::unique_ptr<StagedObject> stage_copy(const ObjectKey& source) override;
+  std::unique_ptr<StagedObject> stage_join(std::span<const SizedKey> sources) override;
   std::unique_ptr<ObjectReader> open(const ObjectKey& key) override { return open_part(key, 0, 0); }
   std::unique_ptr<ObjectReader> open_part(const ObjectKey& key, std::int64_t offset, std::int64_t length) override;
   std::vector<std::string> list(const std::string& folder) override;

@@ -100,7 +100,7 @@ TEST_F(ObjectStoreTest, ALargeObjectIsStoredCopiedAndJoined) {
   EXPECT_TRUE(read(content, {0, content.size}) == bytes);
 
   const Content joined = join_contents(std::array{content, put("end", "end")}, "").value();
-  const std::array<ObjectKey, 2> pieces{{{"bucket/table", "a.parquet"}, {"bucket/table", "end"}}};
+  const std::array<SizedKey, 2> pieces{{{{"bucket/table", "a.parquet"}, content.size}, {{"bucket/table", "end"}, 3}}};
   const std::unique_ptr<StagedObject> staged = store_.stage_join(pieces);
   staged ? staged->publish({"bucket/table", "a"}) : static_cast<void>(put("a", bytes + "end"));
   EXPECT_TRUE(describe_content(store_, {"bucket/table", "a"}).same_bytes(joined));
