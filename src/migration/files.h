@@ -17,6 +17,9 @@ class Files {
   /// For a table that was moved as it is: what its metadata has under `from` is read from under `to`.
   void look_in(std::string from, std::string to) { moved_ = {std::move(from), std::move(to)}; }
 
+  /// From now on, `open` refuses a file of this machine.
+  void keep_off_this_machine() { may_open_local_ = false; }
+
   struct Opened {
     std::unique_ptr<storage::ObjectReader> reader;
     std::int64_t size = 0;
@@ -39,6 +42,7 @@ class Files {
   [[nodiscard]] std::string where(const std::string& uri) const;
 
   remote::S3Client s3_;
+  bool may_open_local_ = true;
   std::optional<std::pair<std::string, std::string>> moved_;
 };
 

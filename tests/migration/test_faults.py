@@ -5,9 +5,11 @@ import shutil
 import pytest
 
 from harness.access import Administration
-from harness.clients import pyiceberg_catalog
+from harness.clients import pyiceberg_catalog, s3_client
 from harness.environment import unique_name
+from harness.warehouse import WAREHOUSE
 from migration.histories import fingerprint
+from warehouse.folders import Keys, first_metadata, text
 
 
 @pytest.fixture(scope="module")
@@ -96,3 +98,16 @@ def test_an_export_that_failed_is_no_table_and_resumes(own_server, source, tmp_p
     assert own_server.cli_json("table", "export", "lake.db.t", str(out))["resumedFiles"] == 2
     assert not list(out.rglob(".*"))
     assert own_server.cli_json("table", "import", str(out), "lake.db.again")["snapshots"] == 2
+
+
+def test_a_table_elsewhere_cannot_name_a_file_of_this_machine(server, namespace, depot, tmp_path, monkeypatch):
+    private, key = tmp_path / "private", f"{unique_name('old')}/t.metadata.json"
+    private.write_text("mine")
+    named = {"snapshot-id": 1, "statistics-path": str(private), "file-size-in-bytes": 4}
+    Keys(s3_client(depot)).put(key, text(first_metadata("old") | {"partition-statistics": [named]}))
+    monkeypatch.setenv("NILAS_SOURCE_ACCESS_KEY_ID", depot.admin.access_key_id)
+    monkeypatch.setenv("NILAS_SOURCE_SECRET_ACCESS_KEY", depot.admin.secret_access_key)
+    source = [f"s3://{WAREHOUSE}/{key}", "--source-endpoint", depot.endpoint]
+    refusal = server.cli("table", "import", *source, f"lake.{namespace}.t", check=False)
+    assert f"names {private} of this machine" in refusal.stderr
+    assert server.cli_json("table", "list", f"lake.{namespace}") == []
