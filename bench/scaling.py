@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pyarrow.parquet
 
-from calls import ROWS, compare
+from calls import ROWS, Row, compare
 from compaction import QUERY, TABLE, generate_lineitem, seconds
 from harness.back_ends import STORAGE_KEY, new_database, new_installation, psql
 from harness.clients import bare_duckdb, pyiceberg_catalog
@@ -25,12 +25,14 @@ from load import measure
 from peers import Target, create_namespace, target_of
 from workloads import Workloads
 
+SPREAD_LOADS = Row("Load, 200 tables of 10 snapshots", 16, lambda make: make.loads(10, tables=200))
 COMPARED = [
     "Load, 10 snapshots",
     "Load, 1,000 snapshots",
     "Property commit",
     "Property commit, one table",
     "Property commit, 8 tables",
+    "Append commit",
 ]
 COSTED = [
     "Load, 10 snapshots",
@@ -69,7 +71,7 @@ def calls(site: Site) -> None:
         targets = [target_of(server), Target("Reference", peer.pid, peer.port, "/v1", warm_up_seconds=8)]
         create_namespace(targets[1])
         print("| Calls a second (connections) | Nilas | Reference | Ratio | Nilas p99, ms |\n" + "|---" * 5 + "|")
-        for row in (row for row in ROWS if row.name in COMPARED):
+        for row in [SPREAD_LOADS, *(row for row in ROWS if row.name in COMPARED)]:
             print(compare(row, targets, argparse.Namespace(rounds=3, seconds=2)), flush=True)
 
 

@@ -26,8 +26,9 @@ class Workloads:
         self._catalog_signer = Signer(f"127.0.0.1:{target.catalog_port}", ADMIN, "s3tables")
         self._s3_signer = Signer(f"127.0.0.1:{target.storage_port}", ADMIN, "s3")
 
-    def loads(self, snapshots: int) -> Iterator[Request]:
-        yield self._call("GET", self._table(snapshots).path)
+    def loads(self, snapshots: int, tables: int = 1) -> Iterator[Request]:
+        for _ in range(tables):
+            yield self._call("GET", self._table(snapshots).path)
 
     def property_commits(self, tables: int, snapshots: int = 0) -> Iterator[Request]:
         paths = [self._table(snapshots).path for _ in range(tables)]
