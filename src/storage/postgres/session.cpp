@@ -163,8 +163,7 @@ void PostgresSession::run(const std::function<void()>& step) {
   });
 }
 
-void PostgresSession::send(std::string_view statement, Parameters parameters,
-                           std::function<void(std::int64_t)> counted) {
+void PostgresSession::send(std::string_view statement, Parameters parameters, std::function<void(Result)> take) {
   connect();
   const Arguments arguments(parameters);
   const auto count = static_cast<int>(parameters.size());
@@ -178,31 +177,31 @@ void PostgresSession::send(std::string_view statement, Parameters parameters,
   }
   check(PQsendQueryPrepared(connection_.get(), known->second.c_str(), count, arguments.values.data(),
                             arguments.sizes.data(), arguments.forms.data(), binary_form) == 1);
-  awaited_.push_back(std::move(counted));
+  awaited_.push_back(std::move(take));
 }
 
-PostgresSession::Result PostgresSession::drain() {
-  Result last(nullptr, PQclear);
+void PostgresSession::drain() {
   if (failure_ && use_ == Use::transactions) std::rethrow_exception(failure_);
-  if (awaited_.empty()) return last;
+  if (awaited_.empty()) return;
   check(PQpipelineSync(connection_.get()) == 1);
   for (; !awaited_.empty(); awaited_.pop_front()) {
-    last.reset(PQgetResult(connection_.get()));
-    const ExecStatusType status = PQresultStatus(last.get());
-    check(status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK, last.get());
-    if (awaited_.front()) awaited_.front()(parse_integer(PQcmdTuples(last.get())).value_or(0));
+    Result result(PQgetResult(connection_.get()), PQclear);
+    const ExecStatusType status = PQresultStatus(result.get());
+    check(status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK, result.get());
+    if (awaited_.front()) awaited_.front()(std::move(result));
     // A null ends each statement's results.
     PQclear(PQgetResult(connection_.get()));
   }
   const Result end(PQgetResult(connection_.get()), PQclear);
   check(PQresultStatus(end.get()) == PGRES_PIPELINE_SYNC, end.get());
-  return last;
 }
 
 void PostgresSession::execute(std::string_view statement, Parameters parameters,
                               std::function<void(std::int64_t)> counted) {
   run([&] {
-    send(statement, parameters, counted);
+    send(statement, parameters, [counted](Result result) {
+      if (counted) counted(parse_integer(PQcmdTuples(result.get())).value_or(0));
+    });
     if (use_ == Use::queries || awaited_.size() >= most_awaited) drain();
   });
 }
@@ -217,17 +216,18 @@ void PostgresSession::execute_script(const std::string& script) {
   check(PQenterPipelineMode(connection_.get()) == 1);
 }
 
-PostgresSession::Result PostgresSession::fetch(std::string_view statement, Parameters parameters) {
-  Result result(nullptr, PQclear);
+std::vector<PostgresSession::Result> PostgresSession::fetch(std::string_view statement, std::span<const Parameters> rows) {
+  std::vector<Result> results;
   run([&] {
-    send(statement, parameters, {});
-    result = drain();
+    results.clear();
+    for (const Parameters& parameters : rows) send(statement, parameters, [&](Result result) { results.push_back(std::move(result)); });
+    drain();
   });
-  return result;
+  return results;
 }
 
 void PostgresSession::each(std::string_view statement, Parameters parameters, const std::function<void(Row&)>& visit) {
-  visit_rows(fetch(statement, parameters).get(), visit);
+  visit_rows(fetch(statement, {&parameters, 1}).front().get(), visit);
 }
 
 void visit_rows(const pg_result* result, const std::function<void(Row&)>& visit) {

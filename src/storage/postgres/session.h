@@ -41,7 +41,8 @@ class PostgresSession final : public Session {
   void execute_script(const std::string& script) override;
   void each(std::string_view statement, Parameters parameters, const std::function<void(Row&)>& visit) override;
 
-  Result fetch(std::string_view statement, Parameters parameters);
+  /// Runs the statement once for each row of parameters, in one round trip.
+  std::vector<Result> fetch(std::string_view statement, std::span<const Parameters> rows);
 
   /// From a failure until `reset`, a session for transactions throws it again, so no statement runs outside its own.
   [[nodiscard]] bool has_failed() const { return failure_ != nullptr; }
@@ -54,9 +55,8 @@ class PostgresSession final : public Session {
 
  private:
   void connect();
-  void send(std::string_view statement, Parameters parameters, std::function<void(std::int64_t)> counted);
-  /// Gives the last result.
-  Result drain();
+  void send(std::string_view statement, Parameters parameters, std::function<void(Result)> take);
+  void drain();
   void check(bool succeeded, const pg_result* result = nullptr);
   void run(const std::function<void()>& step);
 
@@ -66,7 +66,7 @@ class PostgresSession final : public Session {
   /// The name of each prepared statement.
   std::map<std::string, std::string, std::less<>> prepared_;
   /// One for each result that is still to come.
-  std::deque<std::function<void(std::int64_t)>> awaited_;
+  std::deque<std::function<void(Result)>> awaited_;
   std::exception_ptr failure_;
 };
 

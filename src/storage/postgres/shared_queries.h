@@ -1,15 +1,17 @@
 #pragma once
 
-#include <unordered_map>
+
 
 #include "base/batcher.h"
 #include "storage/postgres/session.h"
 #include "storage/session_pool.h"
+#include "base/keyed.h"
 
 namespace nilas::storage {
 
-/// The session in which all threads read at once, over a pool of connections. Those that wait with the same query
-/// share one answer, which is asked for after the last of them came, so none is told anything out of date.
+/// The session in which all threads read at once, over a pool of connections. Those that wait with the same statement
+/// share a round trip, and with the same parameters an answer. It is asked for after the last of them came, so none is
+/// told anything out of date.
 class SharedQueries final : public sql::Session {
  public:
   explicit SharedQueries(const std::string& url);
@@ -22,21 +24,17 @@ class SharedQueries final : public sql::Session {
             const std::function<void(sql::Row&)>& visit) override;
 
  private:
-  struct Answer {
+  struct Query {
+    sql::Parameters parameters;
     std::shared_ptr<const pg_result> rows;
     std::exception_ptr failure;
   };
-  struct Line {
-    Batcher<Answer> batcher;
-    int askers = 0;
-  };
 
-  Answer ask(std::string_view statement, sql::Parameters parameters);
+  void answer(std::string_view statement, std::span<Query* const> queries);
 
   SessionPool connections_;
-  std::mutex mutex_;
-  /// By statement and parameters.
-  std::unordered_map<std::string, Line> lines_;
+  /// By statement.
+  Keyed<Batcher<Query>> lines_;
 };
 
 }  // namespace nilas::storage

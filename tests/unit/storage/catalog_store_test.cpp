@@ -63,7 +63,7 @@ TEST(CatalogStore, AStatementThatFailsUndoesOnlyItsOwnChange) {
   EXPECT_EQ(count_rows(*store, "once"), 20);
 }
 
-TEST(CatalogStore, ReadersWithOneQueryEachSeeTheWritesThatHaveReturned) {
+TEST(CatalogStore, ReadersWithOneStatementEachGetTheirOwnCurrentAnswer) {
   const ScratchFolder scratch;
   const std::unique_ptr<CatalogStore> store = open_tested_store(scratch);
   std::atomic<int> written = 0;
