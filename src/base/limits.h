@@ -100,6 +100,7 @@ inline constexpr std::size_t scan_page_bytes = 4 * mib;
 inline constexpr std::size_t plan_tasks_per_page = 32;
 inline constexpr std::size_t manifest_cache_bytes = 64 * mib;
 inline constexpr std::size_t manifest_list_cache_bytes = 8 * mib;
+inline constexpr std::size_t sent_manifest_cache_bytes = 32 * mib;
 inline constexpr std::size_t delete_cache_bytes = 16 * mib;
 
 }  // namespace nilas::limits

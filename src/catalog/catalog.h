@@ -45,6 +45,8 @@ struct Catalog {
   iceberg::ScanCache scans;
   /// What the tables that clients have deleted files of need, by metadata path: sorted hashes of paths.
   LruCache<std::vector<std::size_t>> needed_files{limits::delete_cache_bytes};
+  /// Small manifests and manifest lists just stored on an S3 service, which the commit that follows will read.
+  LruCache<std::string> sent_manifests{limits::sent_manifest_cache_bytes};
   Keyed<CommitLane> lanes;
   /// By the id of an entry, upload or request.
   Keyed<std::mutex> locks;

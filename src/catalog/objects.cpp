@@ -64,6 +64,11 @@ std::string retired_name(const Entry& owner, std::string_view path) {
   return "freed " + sha256_hex(owner.id + std::string(path));
 }
 
+/// The bytes count too, since a key that was freed long ago may have others by now.
+std::string sent_name(const Entry& owner, std::string_view path, const storage::Content& content) {
+  return owner.id + std::to_string(content.size) + ' ' + content.crc64 + content.block_crcs + std::string(path);
+}
+
 /// Binds the key to these bytes, unless it is bound already, and returns its row.
 ObjectRow claim(const Catalog& catalog, sql::Session& session, const ObjectAddress& address, const Object& object,
                 const WriteCondition& condition) {
@@ -146,17 +151,24 @@ std::string read_own_file(Catalog& catalog, const Entry& owner, std::string_view
   if (!object) refuse("The file {} does not exist", uri);
   if (std::cmp_greater(object->content.size, limit_bytes))
     refuse("The file {} is over the limit of {} bytes", uri, limit_bytes);
-  return storage::read_content(catalog.objects, object->key, object->content);
+  if (const auto sent = catalog.sent_manifests.find(sent_name(owner, *path, object->content))) return *sent;
+return storage::read_content(catalog.objects, object->key, object->content);
 }
 
 Object put_object(Catalog& catalog, const ObjectAddress& address, storage::StagedContent staged,
                   const StringMap& headers, const WriteCondition& condition,
                   const std::function<void(sql::Session&)>& also) {
-  const Object object{now_ms(), headers, std::move(staged.content), address.key()};
+  
+const Object object{now_ms(), headers, std::move(staged.content), address.key()};
   ObjectRow row;
   catalog.store.write([&](sql::Session& session) { row = claim(catalog, session, address, object, condition); },
                       storage::Durability::lazy);
-  if (!row.readable()) staged.object->publish(address.key());
+  if (!row.readable()) {
+    staged.object->publish(address.key());
+    if (const std::optional<std::string_view> bytes = staged.object->held_bytes(); bytes && address.path.ends_with(".avro")) {
+      catalog.sent_manifests.put(sent_name(address.owner, address.path, object.content), std::make_shared<std::string>(*bytes), bytes->size() + limits::kib);
+    }
+  }
 
   bool stored = false;
   catalog.store.write([&](sql::Session& session) {

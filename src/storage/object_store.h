@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <optional>
 
 namespace nilas::storage {
 
@@ -42,6 +43,8 @@ class StagedObject {
   virtual void aim_at(const ObjectKey& /*key*/) {}
   /// A hint that the store need not keep these bytes in memory.
   virtual void expect_no_reader() {}
+  /// All its bytes, if it keeps them in memory on their way to a store that is slow to give them back.
+  [[nodiscard]] virtual std::optional<std::string_view> held_bytes() const { return std::nullopt; }
   /// Puts the object at `key`, whole, in place of any other. It is durable on return. After a failure `key` holds
   /// either this object or what it held before.
   virtual void publish(const ObjectKey& key) = 0;

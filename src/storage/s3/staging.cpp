@@ -97,6 +97,10 @@ class Streamed final : public StagedObject {
     }
   }
 
+  [[nodiscard]] std::optional<std::string_view> held_bytes() const override {
+    return permit_ ? std::nullopt : std::optional<std::string_view>(filling_);
+  }
+
   void publish(const ObjectKey& key) override {
     if (!upload_) {
       client_.send({"PUT", place_.address_of(key), {}, place_.headers_for(key), filling_});
