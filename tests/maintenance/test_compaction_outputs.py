@@ -145,12 +145,12 @@ def test_row_groups_dictionaries_bloom_filters_and_folder(server, tmp_path):
         ("ratio", True, None, False),
         ("word", False, None, True),
     }
-    assert duckdb.execute(
-        f"SELECT bool_and(bloom_filter_length < 33000) FROM {chunks} WHERE column_id = 1"
-    ).fetchone() == (True,)
+    assert duckdb.sql(f"SELECT bool_and(bloom_filter_length < 33000) FROM {chunks} WHERE column_id = 1").fetchall() == [
+        (True,)
+    ]
     present = open_parquet(table, output).read()["x"][0].as_py()
     probe = f"SELECT bloom_filter_excludes FROM parquet_bloom_probe('{local}', 'x', {{}}) WHERE row_group_id = 0"
-    assert [duckdb.execute(probe.format(value)).fetchone() for value in (present, 123_456_789)] == [(False,), (True,)]
+    assert [duckdb.sql(probe.format(value)).fetchall() for value in (present, 123_456_789)] == [[(False,)], [(True,)]]
 
 
 @pytest.mark.parametrize(
