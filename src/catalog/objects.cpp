@@ -152,21 +152,22 @@ std::string read_own_file(Catalog& catalog, const Entry& owner, std::string_view
   if (std::cmp_greater(object->content.size, limit_bytes))
     refuse("The file {} is over the limit of {} bytes", uri, limit_bytes);
   if (const auto sent = catalog.sent_manifests.find(sent_name(owner, *path, object->content))) return *sent;
-return storage::read_content(catalog.objects, object->key, object->content);
+  return storage::read_content(catalog.objects, object->key, object->content);
 }
 
 Object put_object(Catalog& catalog, const ObjectAddress& address, storage::StagedContent staged,
                   const StringMap& headers, const WriteCondition& condition,
                   const std::function<void(sql::Session&)>& also) {
-  
-const Object object{now_ms(), headers, std::move(staged.content), address.key()};
+  const Object object{now_ms(), headers, std::move(staged.content), address.key()};
   ObjectRow row;
   catalog.store.write([&](sql::Session& session) { row = claim(catalog, session, address, object, condition); },
                       storage::Durability::lazy);
   if (!row.readable()) {
     staged.object->publish(address.key());
-    if (const std::optional<std::string_view> bytes = staged.object->held_bytes(); bytes && address.path.ends_with(".avro")) {
-      catalog.sent_manifests.put(sent_name(address.owner, address.path, object.content), std::make_shared<std::string>(*bytes), bytes->size() + limits::kib);
+    if (const std::optional<std::string_view> bytes = staged.object->held_bytes();
+        bytes && address.path.ends_with(".avro")) {
+      catalog.sent_manifests.put(sent_name(address.owner, address.path, object.content),
+                                 std::make_shared<std::string>(*bytes), bytes->size() + limits::kib);
     }
   }
 

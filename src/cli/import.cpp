@@ -56,7 +56,8 @@ std::optional<json::object> import_one(Client& client, migration::Source& source
   const std::string location(begun.at("location").as_string());
   const std::unique_ptr<migration::Files> source_files = std::move(table.files);
   // Whoever can write a table elsewhere must not get at the caller's own files through it.
-  if (!migration::local_path(table.metadata_location) || !source_files->size_of(table.metadata_location)) source_files->keep_off_this_machine();
+  if (!migration::local_path(table.metadata_location) || !source_files->size_of(table.metadata_location))
+    source_files->keep_off_this_machine();
   migration::Files files(client.storage());
   ProgressBar bar;
   migration::TableCopy copy(*source_files, files, {table.metadata.location, location}, begun.at("state") == "resumed",

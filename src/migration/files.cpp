@@ -117,8 +117,9 @@ remote::S3Address Files::s3_address(std::string_view uri) const {
 Files::Opened Files::open(const std::string& uri, std::int64_t offset) {
   const std::string place = where(uri);
   if (const std::optional<std::string> path = local_path(place)) {
-    if (!may_open_local_) refuse("The table lies elsewhere, and yet names {} of this machine, which is not read", place);
-if (std::optional<storage::File> file = storage::Folder("/").open_file(std::filesystem::absolute(*path)))
+    if (!may_open_local_)
+      refuse("The table lies elsewhere, and yet names {} of this machine, which is not read", place);
+    if (std::optional<storage::File> file = storage::Folder("/").open_file(std::filesystem::absolute(*path)))
       return opened(std::move(*file));
   } else {
     try {

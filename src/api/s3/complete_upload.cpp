@@ -103,7 +103,8 @@ XmlReply completed(const Completion& completion, std::string_view etag) {
 XmlReply complete_version(ObjectCall& call, const Completion& completion) {
   std::string bytes;
   catalog::with_parts(call.catalog(), completion.upload_id, [&] {
-    std::optional<catalog::Upload> upload = catalog::find_upload(call.catalog(), completion.address, completion.upload_id);
+    std::optional<catalog::Upload> upload =
+        catalog::find_upload(call.catalog(), completion.address, completion.upload_id);
     if (!upload) catalog::fail_no_such_upload();
     bytes.clear();
     join_and_verify(call.catalog(), completion, *upload, [&](std::string_view piece) {
@@ -122,7 +123,8 @@ XmlReply complete(catalog::Catalog& catalog, const Completion& completion) {
   catalog::with_parts(catalog, completion.upload_id, [&] {
     if (std::optional<catalog::Upload> upload = catalog::find_upload(catalog, address, completion.upload_id)) {
       storage::StagedContent staged = join_and_verify(catalog, completion, *upload);
-      object = catalog::complete_upload(catalog, {&completion.caller}, *upload, std::move(staged), completion.condition);
+      object =
+          catalog::complete_upload(catalog, {&completion.caller}, *upload, std::move(staged), completion.condition);
       return;
     }
     // A client whose reply was lost asks again.

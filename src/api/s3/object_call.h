@@ -32,7 +32,7 @@ struct ObjectCall {
                                                              access::Privilege privilege) const;
   /// Where the request's key lies. Throws `forbidden` unless the caller may write there.
   [[nodiscard]] catalog::ObjectAddress writable_address() const;
-  };
+};
 
 /// Throws `invalid` for a key that S3 would not take.
 void check_key(std::string_view key);

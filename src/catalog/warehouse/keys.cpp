@@ -120,13 +120,16 @@ std::optional<ShownObject> version_hint(const Entry& table) {
 }
 
 void note_hint_deleted(Catalog& catalog, const Entry& table, std::string_view client) {
-  catalog.store.write([&](sql::Session& session) { storage::put_lease(session, hint_lease(table, client), "", hint_deletion_ms); }, storage::Durability::lazy);
+  catalog.store.write(
+      [&](sql::Session& session) { storage::put_lease(session, hint_lease(table, client), "", hint_deletion_ms); },
+      storage::Durability::lazy);
 }
 
 bool take_hint_deletion(Catalog& catalog, const Entry& table, std::string_view client) {
   const std::string lease = hint_lease(table, client);
   if (!catalog.store.read([&](sql::Session& session) { return storage::lease_holder(session, lease); })) return false;
-  catalog.store.write([&](sql::Session& session) { storage::put_lease(session, lease, "", 0); }, storage::Durability::lazy);
+  catalog.store.write([&](sql::Session& session) { storage::put_lease(session, lease, "", 0); },
+                      storage::Durability::lazy);
   return true;
 }
 

@@ -216,11 +216,13 @@ void PostgresSession::execute_script(const std::string& script) {
   check(PQenterPipelineMode(connection_.get()) == 1);
 }
 
-std::vector<PostgresSession::Result> PostgresSession::fetch(std::string_view statement, std::span<const Parameters> rows) {
+std::vector<PostgresSession::Result> PostgresSession::fetch(std::string_view statement,
+                                                            std::span<const Parameters> rows) {
   std::vector<Result> results;
   run([&] {
     results.clear();
-    for (const Parameters& parameters : rows) send(statement, parameters, [&](Result result) { results.push_back(std::move(result)); });
+    for (const Parameters& parameters : rows)
+      send(statement, parameters, [&](Result result) { results.push_back(std::move(result)); });
     drain();
   });
   return results;

@@ -1,7 +1,8 @@
 #include "storage/postgres/shared_queries.h"
 
-#include <fmt/format.h>
 #include <unordered_map>
+
+#include <fmt/format.h>
 
 namespace nilas::storage {
 namespace {
@@ -37,11 +38,13 @@ void SharedQueries::answer(std::string_view statement, std::span<Query* const> q
     places.push_back(place->second);
   }
   auto fetched = dynamic_cast<sql::PostgresSession&>(*connections_.lease()).fetch(statement, distinct);
-  const std::vector<std::shared_ptr<const pg_result>> results(std::move_iterator(fetched.begin()), std::move_iterator(fetched.end()));
+  const std::vector<std::shared_ptr<const pg_result>> results(std::move_iterator(fetched.begin()),
+                                                              std::move_iterator(fetched.end()));
   for (std::size_t i = 0; i < queries.size(); ++i) queries[i]->rows = results[places[i]];
 }
 
-void SharedQueries::each(std::string_view statement, sql::Parameters parameters, const std::function<void(sql::Row&)>& visit) {
+void SharedQueries::each(std::string_view statement, sql::Parameters parameters,
+                         const std::function<void(sql::Row&)>& visit) {
   Query own{parameters};
   lines_.get(std::string(statement))->submit(own, [&](std::span<Query* const> queries) {
     try {

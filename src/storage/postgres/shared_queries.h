@@ -1,11 +1,9 @@
 #pragma once
 
-
-
 #include "base/batcher.h"
+#include "base/keyed.h"
 #include "storage/postgres/session.h"
 #include "storage/session_pool.h"
-#include "base/keyed.h"
 
 namespace nilas::storage {
 

@@ -24,8 +24,7 @@ constexpr std::chrono::seconds wait_for_memory{20};
 /// Each holds two parts in memory.
 std::counting_semaphore<most_large_uploads> large_uploads{most_large_uploads};
 
-void assemble(remote::S3Client& client, const S3Place& place, std::span<const SizedKey> sources,
-              const ObjectKey& key) {
+void assemble(remote::S3Client& client, const S3Place& place, std::span<const SizedKey> sources, const ObjectKey& key) {
   struct Piece {
     remote::S3Address source;
     std::int64_t offset;
@@ -35,7 +34,8 @@ void assemble(remote::S3Client& client, const S3Place& place, std::span<const Si
   std::int64_t total = 0;
   for (const auto& [source, size] : sources) {
     for (std::int64_t offset = 0; offset < size; offset += pieces.back().length) {
-      pieces.push_back({place.address_of(source), offset, size - offset < 2 * copied_part_bytes ? size - offset : copied_part_bytes});
+      pieces.push_back({place.address_of(source), offset,
+                        size - offset < 2 * copied_part_bytes ? size - offset : copied_part_bytes});
     }
     total += size;
   }
@@ -60,7 +60,7 @@ class Joined final : public StagedObject {
       : client_(client), place_(place), sources_(sources.begin(), sources.end()) {}
 
   void append(std::string_view /*bytes*/) override { invariant(false); }
-  
+
   void publish(const ObjectKey& key) override {
     try {
       assemble(client_, place_, sources_, key);
@@ -113,7 +113,7 @@ class Streamed final : public StagedObject {
     upload_->complete(etags_, size_);
     if (is_there) return;
     const SizedKey staged{target_, size_};
-assemble(client_, place_, {&staged, 1}, key);
+    assemble(client_, place_, {&staged, 1}, key);
     client_.send({"DELETE", place_.address_of(target_)});
   }
 
