@@ -70,6 +70,8 @@ def calls(site: Site) -> None:
     with site.nilas("calls") as server, ReferenceCatalog(site.folder / "reference", site.minio, database, ()) as peer:
         targets = [target_of(server), Target("Reference", peer.pid, peer.port, "/v1", warm_up_seconds=8)]
         create_namespace(targets[1])
+        # It goes on getting faster for a minute or so, which would flatter Nilas in the first rows.
+        SPREAD_LOADS.measure(targets[1], 45)
         print("| Calls a second (connections) | Nilas | Reference | Ratio | Nilas p99, ms |\n" + "|---" * 5 + "|")
         for row in [SPREAD_LOADS, *(row for row in ROWS if row.name in COMPARED)]:
             print(compare(row, targets, argparse.Namespace(rounds=3, seconds=2)), flush=True)
