@@ -123,7 +123,9 @@ def scan(site: Site) -> None:
                 scanner(site.minio.port, STORAGE_KEY, stored, query),
             ]
             assert ways[0]() == ways[1]()
-            ours, direct = map(statistics.median, zip(*([seconds(way) for way in ways] for _ in range(9)), strict=True))
+            ours, direct = map(
+                statistics.median, zip(*([seconds(way) for way in ways] for _ in range(31)), strict=True)
+            )
             print(f"| {title} | {ours:.3f} | {direct:.3f} | {ours / direct - 1:.0%} |", flush=True)
 
 

@@ -20,28 +20,29 @@ std::optional<std::string_view> credentials_of(const RequestHead& request, std::
 
 /// A credential that exists, before the request has shown that it holds it.
 struct Credential {
-  std::shared_ptr<const OpenKey> key;
+  FoundKey found;
   CredentialKind kind;
   Scope scope;
   std::string secret;
 
-  [[nodiscard]] Caller admit(Directory& directory) const { return directory.admit(*key, kind, scope); }
+  [[nodiscard]] Caller admit(Directory& directory) const { return directory.admit(found, kind, scope); }
 };
 
 Credential long_term_credential(Directory& directory, std::string_view key_id) {
-  std::shared_ptr<const OpenKey> key = directory.find_key(key_id);
+  const FoundKey found = directory.find_key(key_id);
   // Only its start is repeated: people swap the id and the secret.
-  if (!key) fail(ErrorKind::unknown_key, "Unknown access key '{}...'. Check AWS_ACCESS_KEY_ID.", key_id.substr(0, 4));
-  return {key, CredentialKind::key, {.key_id = key->id}, key->secret};
+  if (!found.key)
+    fail(ErrorKind::unknown_key, "Unknown access key '{}...'. Check AWS_ACCESS_KEY_ID.", key_id.substr(0, 4));
+  return {found, CredentialKind::key, {.key_id = found.key->id}, found.key->secret};
 }
 
 Credential temporary_credential(Directory& directory, CredentialKind kind, std::string_view token) {
   Scope scope = claimed_scope(token);
-  std::shared_ptr<const OpenKey> key = directory.find_key(scope.key_id);
-  if (!key || !secrets_equal(make_token(directory.master(), kind, scope, key->secret), token)) {
+  FoundKey found = directory.find_key(scope.key_id);
+  if (!found.key || !secrets_equal(make_token(directory.master(), kind, scope, found.key->secret), token)) {
     fail(ErrorKind::unauthenticated, "The token is not valid, or the access key that it came from has been removed");
   }
-  return {std::move(key), kind, std::move(scope), {}};
+  return {std::move(found), kind, std::move(scope), {}};
 }
 
 Credential signing_credential(Directory& directory, const Sigv4& claim) {
@@ -50,7 +51,7 @@ Credential signing_credential(Directory& directory, const Sigv4& claim) {
     fail(ErrorKind::unauthenticated, "This is a temporary access key: set AWS_SESSION_TOKEN as well");
   }
   Credential credential = temporary_credential(directory, CredentialKind::session, claim.session_token);
-  SessionCredentials session = make_session(directory.master(), credential.scope, credential.key->secret);
+  SessionCredentials session = make_session(directory.master(), credential.scope, credential.found.key->secret);
   if (session.key_id != claim.key_id) fail(ErrorKind::unauthenticated, "The session token is another access key's");
   credential.secret = std::move(session.secret);
   return credential;
@@ -85,7 +86,7 @@ Caller admit_to_call(Directory& directory, const Credential& credential) {
 }
 
 std::shared_ptr<const OpenKey> key_of(Directory& directory, const Caller& caller) {
-  return long_term_credential(directory, caller.scope.key_id).key;
+  return long_term_credential(directory, caller.scope.key_id).found.key;
 }
 
 }  // namespace
@@ -169,7 +170,7 @@ std::string issue_bearer(Directory& directory, const Caller& caller, std::int64_
 std::string claimed_key(Directory& directory, const RequestHead& request) {
   try {
     const std::optional<Sigv4> claim = parse_sigv4(request).or_else([&] { return parse_oss4(request); });
-    return claim ? signing_credential(directory, *claim).key->id : "";
+    return claim ? signing_credential(directory, *claim).found.key->id : "";
   } catch (const Error&) {
     return "";
   }

@@ -53,6 +53,8 @@ struct Caller {
   CredentialKind kind = CredentialKind::key;
   Scope scope;
   std::shared_ptr<const Rights> rights;
+  /// The catalog store's stamp on its tables and views, as it was read with the caller's key.
+  std::optional<std::int64_t> entries_stamp;
 
   /// The server itself, which may do anything.
   static const Caller& server();

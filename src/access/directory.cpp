@@ -13,8 +13,16 @@ constexpr std::size_t remembered_keys = 32'768;
 constexpr std::size_t remembered_grants = 262'144;
 constexpr std::int64_t last_used_precision_ms = minute_ms;
 
-std::int64_t access_revision(sql::Session& session) {
-  return session.one("SELECT access_revision FROM installation", {}, &sql::Row::integer).value_or(0);
+struct Standing {
+  std::int64_t access_revision = 0;
+  std::int64_t entries_stamp = 0;
+};
+
+Standing standing_of(sql::Session& session) {
+  return session
+      .one("SELECT access_revision, entries_stamp FROM installation", {},
+           [](sql::Row& row) { return Standing{row.integer(), row.integer()}; })
+      .value_or(Standing{});
 }
 
 }  // namespace
@@ -32,10 +40,10 @@ Directory::Directory(storage::CatalogStore& store, MasterKey master)
   });
 }
 
-std::shared_ptr<const OpenKey> Directory::find_key(std::string_view id) {
-  return store_.read([&](sql::Session& session) -> std::shared_ptr<const OpenKey> {
-    const std::int64_t revision = access_revision(session);
-    if (auto known = keys_.find(id); known && known->revision == revision) return known;
+FoundKey Directory::find_key(std::string_view id) {
+  return store_.read([&](sql::Session& session) -> FoundKey {
+    const auto [revision, stamp] = standing_of(session);
+    if (auto known = keys_.find(id); known && known->revision == revision) return {std::move(known), stamp};
     const auto read_key = [&](sql::Row& row) {
       auto key = std::make_shared<OpenKey>(revision, std::string(id));
       key->secret = master_.unseal(row.text(), id);
@@ -51,11 +59,12 @@ std::shared_ptr<const OpenKey> Directory::find_key(std::string_view id) {
         "FROM access_keys k JOIN principals p ON p.id = k.principal WHERE k.id = ?1",
         {id}, read_key);
     if (key) keys_.put(id, *key);
-    return key.value_or(nullptr);
+    return {key.value_or(nullptr), stamp};
   });
 }
 
-Caller Directory::admit(const OpenKey& key, CredentialKind kind, Scope scope) {
+Caller Directory::admit(const FoundKey& found, CredentialKind kind, Scope scope) {
+  const OpenKey& key = *found.key;
   const std::int64_t now = now_ms();
   if (key.user_disabled) fail(ErrorKind::unauthenticated, "The user {} is disabled", key.user_name);
   if (key.expires_ms && now >= *key.expires_ms) {
@@ -73,12 +82,13 @@ Caller Directory::admit(const OpenKey& key, CredentialKind kind, Scope scope) {
     rights = rights_of(scope.role_id, key.revision);
   }
   note_use(key, now);
-  return {key.user_id, key.user_name, kind, std::move(scope), std::move(rights)};
+  return {key.user_id, key.user_name, kind, std::move(scope), std::move(rights), found.entries_stamp};
 }
 
 Caller Directory::admit_user(std::string_view name) {
-  const auto [revision, user] = store_.read(
-      [&](sql::Session& session) { return std::pair{access_revision(session), find_principal(session, name)}; });
+  const auto [revision, user] = store_.read([&](sql::Session& session) {
+    return std::pair{standing_of(session).access_revision, find_principal(session, name)};
+  });
   if (!user || user->kind != PrincipalKind::user)
     fail(ErrorKind::unauthenticated, "There is no user {0}. To make one: nilas user create {0}", name);
   if (user->disabled) fail(ErrorKind::unauthenticated, "The user {} is disabled", name);

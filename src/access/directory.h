@@ -25,6 +25,12 @@ struct OpenKey {
   mutable std::atomic<std::int64_t> last_used_ms = 0;
 };
 
+struct FoundKey {
+  /// Null when there is no such key.
+  std::shared_ptr<const OpenKey> key;
+  std::int64_t entries_stamp = 0;
+};
+
 /// Users, keys and grants as they are now. What it remembers is used only while the store's access revision stands,
 /// so a change on any server holds from the next request. Thread-safe.
 class Directory {
@@ -35,11 +41,10 @@ class Directory {
   [[nodiscard]] storage::CatalogStore& store() const { return store_; }
   [[nodiscard]] const MasterKey& master() const { return master_; }
 
-  /// Null when there is no such key.
-  std::shared_ptr<const OpenKey> find_key(std::string_view id);
+  FoundKey find_key(std::string_view id);
   /// The holder of a key, or of a temporary credential made from it, whose possession has been proved.
   /// Throws when either has expired, or the user is disabled or has left the role.
-  Caller admit(const OpenKey& key, CredentialKind kind, Scope scope);
+  Caller admit(const FoundKey& found, CredentialKind kind, Scope scope);
   /// A user who is taken on trust. Throws `unauthenticated` when there is none of that name, or it is disabled.
   Caller admit_user(std::string_view name);
 

@@ -22,7 +22,7 @@ bool is_master_key(sql::Session& session, const MasterKey& master) {
 std::int64_t adopt_master_key(sql::Session& session, const MasterKey& master) {
   session.execute(has_master_key(session)
                       ? "UPDATE installation SET master_key_check = ?1, access_revision = access_revision + 1"
-                      : "INSERT INTO installation VALUES (?1, 1)",
+                      : "INSERT INTO installation VALUES (?1, 1, 0)",
                   {check_value(master)});
   return session.count("DELETE FROM access_keys");
 }

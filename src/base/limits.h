@@ -60,6 +60,7 @@ inline constexpr std::size_t preview_value_bytes = kib;
 inline constexpr std::int64_t listed_files = 100'000;
 inline constexpr std::size_t metadata_bytes = 256 * mib;
 inline constexpr std::size_t manifest_file_bytes = 256 * mib;
+inline constexpr std::size_t remembered_entries = 10'000;
 inline constexpr std::size_t metadata_cache_bytes = 96 * mib;
 
 // Access.

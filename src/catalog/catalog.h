@@ -16,6 +16,7 @@ namespace nilas::catalog {
 
 class MetadataFile;
 struct Draft;
+struct StampedEntry;
 struct QueuedCommit;
 
 /// Where the commits to one table take turns.
@@ -42,6 +43,8 @@ struct Catalog {
 
   /// The latest metadata of each entry, by its id.
   LruCache<MetadataFile> metadata{limits::metadata_cache_bytes};
+  /// With a shared store, the rows of the tables that were loaded last, by name.
+  LruCache<StampedEntry> loaded_entries{limits::remembered_entries};
   iceberg::ScanCache scans;
   /// What the tables that clients have deleted files of need, by metadata path: sorted hashes of paths.
   LruCache<std::vector<std::size_t>> needed_files{limits::delete_cache_bytes};

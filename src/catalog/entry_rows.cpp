@@ -135,6 +135,23 @@ Entry get_entry(Catalog& catalog, EntryKind kind, const EntryName& name) {
   fail_no_such_entry(kind, name);
 }
 
+/// The row was read after the stamp, so it is current for whoever finds the same stamp.
+struct StampedEntry {
+  std::int64_t stamp;
+  Entry entry;
+};
+
+Entry get_entry_for(Catalog& catalog, const access::Caller& caller, EntryKind kind, const EntryName& name) {
+  if (!catalog.store.is_shared() || !caller.entries_stamp) return get_entry(catalog, kind, name);
+  const std::string spelled = name.spelled();
+  const std::shared_ptr<const StampedEntry> known = catalog.loaded_entries.find(spelled);
+  if (known && known->stamp == caller.entries_stamp && known->entry.kind == kind && known->entry.name == name)
+    return known->entry;
+  Entry entry = get_entry(catalog, kind, name);
+  catalog.loaded_entries.put(spelled, std::make_shared<StampedEntry>(*caller.entries_stamp, entry));
+  return entry;
+}
+
 Page<Entry> list_entries(Catalog& catalog, EntryKind kind, std::string_view bucket, const std::optional<Levels>& levels,
                          const PageRequest& request) {
   const std::string condition =

@@ -29,6 +29,9 @@ std::vector<Entry> find_dropped_owners(Catalog& catalog, std::string_view bucket
 std::optional<Entry> find_entry(Catalog& catalog, const EntryName& name);
 /// Throws `no_such_table` or `no_such_view`, also when the namespace is missing.
 Entry get_entry(Catalog& catalog, EntryKind kind, const EntryName& name);
+/// The same, as it was when `caller` was admitted or later, so not for a request that has changed it. That spares a
+/// shared store a query while no entry changes.
+Entry get_entry_for(Catalog& catalog, const access::Caller& caller, EntryKind kind, const EntryName& name);
 /// The live ones of a namespace; with no `levels`, of the whole bucket.
 Page<Entry> list_entries(Catalog& catalog, EntryKind kind, std::string_view bucket, const std::optional<Levels>& levels,
                          const PageRequest& request);

@@ -93,7 +93,7 @@ void observe_stores(const std::string& folder, cli::Stores& stores, const std::s
   });
 
   const access::KeyPair admin = cli::read_admin_key(storage::Folder(folder)).value_or({});
-  const auto key = stores.directory.find_key(admin.id);
+  const auto key = stores.directory.find_key(admin.id).key;
   if (!key || key->secret != admin.secret) refuse("The admin's key in {} does not work", folder);
 }
 

@@ -55,6 +55,8 @@ def test_an_installation_moves_whole(own_server, installation, tmp_path):
     succeeds(back.data_cli("restore", tmp_path / "backup"))
     with back:
         assert ids_at(back, user.key) == [1, 2, 3]
+        append(back, 4)
+        assert ids_at(back, user.key) == [1, 2, 3, 4]
     back.env = installation
     assert "holds an installation already" in back.data_cli("move").stderr
 

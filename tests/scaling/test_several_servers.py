@@ -41,6 +41,27 @@ def test_commits_through_all_are_kept_and_seen_at_once(start):
     assert len([name for name in properties if name.startswith("w") and name[1].isdigit()]) == 90
 
 
+def test_a_load_is_never_behind_a_change_at_another_server(start):
+    a, b = start(), start()
+    writer, reader = Catalog(a), Catalog(b)
+    table = writer.create_table("default", "t")
+
+    def loaded():
+        """Twice, so that the second finds whatever the first has left."""
+        first, second = (reader.request("GET", table.path).json().get("metadata") for _ in range(2))
+        assert first == second
+        return first
+
+    assert loaded() == table.metadata
+    writer.call("POST", table.path, setting("ice"))
+    assert "ice" in loaded()["properties"]
+    a.cli("table", "rename", NAME, "lake.default.u")
+    assert loaded() is None
+    assert writer.create_table("default", "t").metadata == loaded()
+    writer.call("DELETE", table.path)
+    assert loaded() is None
+
+
 def test_servers_can_start_together(installation, tmp_path):
     servers = [Server(tmp_path / str(number), env=installation) for number in range(3)]
     with ThreadPoolExecutor() as pool:

@@ -26,7 +26,9 @@ catalog::EntryName name_in_path(const Call& call, catalog::EntryKind kind) {
 }
 
 catalog::Entry authorized_entry(Call& call, catalog::EntryKind kind, access::Privileges needed) {
-  catalog::Entry entry = catalog::get_entry(call.catalog, kind, name_in_path(call, kind));
+  const catalog::EntryName name = name_in_path(call, kind);
+  catalog::Entry entry = call.request.method == "GET" ? catalog::get_entry_for(call.catalog, call.caller, kind, name)
+                                                      : catalog::get_entry(call.catalog, kind, name);
   call.require(needed, entry.resource());
   return entry;
 }

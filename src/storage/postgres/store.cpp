@@ -25,6 +25,16 @@ constexpr const char* end_stalled_turn =
     "AND a.datname = current_database() AND a.wait_event IN ('ClientRead', 'ClientWrite') "
     "AND a.state_change < clock_timestamp() - interval '5 seconds'";
 
+/// A stamp is not a count, so that none comes again after the database has been restored to an earlier time.
+constexpr const char* stamp_entries = R"(
+CREATE OR REPLACE FUNCTION stamp_entries() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE stamp bigint := hashtextextended(pg_current_xact_id() || ' ' || now(), 0);
+BEGIN
+  UPDATE nilas.installation SET entries_stamp = stamp WHERE entries_stamp <> stamp;
+  RETURN NULL;
+END $$;
+CREATE TRIGGER stamp_entries AFTER INSERT OR UPDATE OR DELETE ON entries EXECUTE FUNCTION stamp_entries())";
+
 std::string in_postgres_dialect(std::string script) {
   for (const auto& [from, to] :
        {std::pair{" WITHOUT ROWID", ""}, {" TEXT", " BYTEA"}, {" BLOB", " BYTEA"}, {" INTEGER", " BIGINT"}})
@@ -47,6 +57,8 @@ PostgresStore::PostgresStore(std::string url) : url_(std::move(url)), writer_(ur
     update_schema(session,
                   "SELECT COUNT(*) FROM pg_tables WHERE schemaname = 'nilas' AND tablename IN ('buckets', 'format')",
                   in_postgres_dialect);
+    if (!session.exists("SELECT 1 FROM pg_trigger WHERE tgname = 'stamp_entries' AND tgrelid = 'entries'::regclass"))
+      session.execute_script(stamp_entries);
   });
 }
 

@@ -44,6 +44,9 @@ CREATE TABLE active_runs (
   run TEXT NOT NULL  -- A JSON object.
 ) WITHOUT ROWID;
 
+-- Kept up only in PostgreSQL, where it differs after each transaction that changes an entry.
+ALTER TABLE installation ADD COLUMN entries_stamp BIGINT NOT NULL DEFAULT 0;
+
 CREATE TABLE format (
   version BIGINT NOT NULL
 );
