@@ -102,7 +102,6 @@ void put_part(Catalog& catalog, const Upload& upload, std::int64_t number, stora
               const StringMap& checksums, const storage::ObjectKey& key) {
   const std::string& file = key.path;
   staged.object->publish(key);
-
   const storage::Content& content = staged.content;
   std::vector<std::string> unused;
   bool open = false;

@@ -1,4 +1,3 @@
-
 #include <future>
 
 #include "api/s3/checksums.h"
